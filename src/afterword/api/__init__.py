@@ -1,0 +1,29 @@
+"""The public library. Each part adds one capability's methods.
+
+A part imports its capability inside the method, so that a command or a hook loads only what it uses.
+"""
+
+from __future__ import annotations
+
+from afterword.api.care import Care
+from afterword.api.hosts import Hosts
+from afterword.api.judgement import Judgement
+from afterword.api.knowledge import Knowledge
+from afterword.api.learning import Learning
+from afterword.api.memories import Memories
+from afterword.api.moments import Moments
+from afterword.api.search import Search
+from afterword.api.sharing import Sharing
+from afterword.api.transfer import Transfer
+from afterword.api.upkeep import Upkeep
+from afterword.api.wiki import Wiki
+
+
+class Afterword(
+    Memories, Search, Learning, Upkeep, Moments, Knowledge, Wiki, Judgement, Sharing, Transfer, Hosts, Care
+):
+    """Long-term memory in `home`: by default `AFTERWORD_HOME`, else `~/.afterword`.
+
+    Use it as a context manager, and from one thread at a time. `project` is a folder, by default the current one, or the
+    name of a known project. Bad arguments raise `BadInput`, and other failures `AfterwordError`.
+    """

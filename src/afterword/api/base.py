@@ -1,0 +1,51 @@
+"""What every part of the library shares."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from typing import Self, TypeVar
+
+from afterword import projects
+from afterword.errors import BadInput
+from afterword.home import Home, home_path
+from afterword.projects import Folder, Project
+from afterword.times import utc_now
+
+Method = TypeVar("Method", bound=Callable[..., object])
+USES_MODELS: set[str] = set()
+
+
+def uses_models(method: Method) -> Method:
+    """Marks a method that the MCP server and the command line hand to the worker, which has the models loaded.
+
+    Its arguments must survive JSON, with `project` the only path. Its return type must be one that msgspec can decode,
+    and importable from the method's module at run time.
+    """
+    USES_MODELS.add(method.__name__)
+    return method
+
+
+def check_limit(limit: int | None, offset: int = 0) -> int:
+    """As SQL takes it: -1 for no limit."""
+    if (limit is not None and not (isinstance(limit, int) and 1 <= limit < 2**31)) or not 0 <= offset < 2**31:
+        raise BadInput(f"The limit must be a whole number from 1, and the offset from 0, not {limit!r} and {offset!r}.")
+    return -1 if limit is None else limit
+
+
+class Base:
+    def __init__(self, home: str | os.PathLike[str] | None = None, *, clock: Callable[[], datetime] = utc_now) -> None:
+        self._home = Home(home_path(home), clock=clock)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._home.close()
+
+    def _project(self, given: Folder, *, writing: bool = False) -> Project:
+        return projects.find(self._home.db, given, register=writing)

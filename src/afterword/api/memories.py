@@ -1,0 +1,153 @@
+"""The library: saving, reading, correcting and removing memories."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from afterword import lookup
+from afterword.api.base import Base, check_limit, uses_models
+from afterword.capture import validation
+from afterword.errors import BadInput
+from afterword.projects import Folder
+from afterword.records import LogEntry, Memory, Saved, Source, Turn, new_id
+from afterword.store import folding, memories
+from afterword.times import parse_deadline
+from afterword.upkeep import conflicts, erasing, history
+from afterword.upkeep.conflicts import Conflict
+from afterword.upkeep.details import MemoryDetails, TurnDetails, details
+from afterword.upkeep.erasing import Removed
+
+
+class Memories(Base):
+    @uses_models
+    def remember(
+        self,
+        text: str,
+        *,
+        project: Folder = None,
+        kind: str = "fact",
+        cues: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        files: Sequence[str] = (),
+        source: str | None = None,
+        locator: str | None = None,
+        authority: float = 0.5,
+        verified: bool = False,
+        confidence: float | None = None,
+        salience: float = 0.5,
+        claim: tuple[str, str] | None = None,
+        supersedes: str | None = None,
+        key: str | None = None,
+        deadline: str | int | datetime | None = None,
+        pin: bool = False,
+        everywhere: bool = False,
+        share: bool = False,
+        sensitive: bool = False,
+    ) -> Saved:
+        """Save a memory. `cues` are phrases for when it matters; `everywhere` makes it global.
+
+        Saving under a `key` that the project has replaces that memory. `files` are absolute or from the project's root.
+        """
+        from afterword.capture.saving import save
+
+        home = self._home
+        if not isinstance(text, str) or (claim is not None and (isinstance(claim, str) or len(claim) != 2)):
+            raise BadInput("The text must be a string, and a claim a pair of key and value.")
+        if share and sensitive:
+            raise BadInput("A sensitive memory cannot be shared. Choose one of the two.")
+        now, place = home.now(), self._project(project, writing=True)
+        old = lookup.active_memory(home.db, supersedes) if supersedes is not None else None
+        memory = Memory(
+            id=new_id(),
+            kind=kind,
+            text=text,
+            created=now,
+            source=Source(
+                name=("agent" if home.agent else "user") if source is None else source,
+                time=now,
+                locator=locator,
+                authority=authority,
+                verified=verified,
+            ),
+            project=None if everywhere else old.project if old else place.key,
+            cues=validation.labels(cues, "cue"),
+            tags=validation.labels(tags, "tag"),
+            files=tuple(
+                map(
+                    place.relative,
+                    validation.labels([*map(str, files)] if not isinstance(files, str) else files, "file"),
+                )
+            ),
+            salience=salience,
+            confidence=(0.8 if key else 0.5) if confidence is None else confidence,
+            privacy="shared" if share else "sensitive" if sensitive else old.privacy if old else "private",
+            pinned=pin or bool(old and old.pinned),
+            key=key,
+            deadline=None if deadline is None else parse_deadline(deadline, now),
+            claim=validation.claim_of(*claim) if claim else None,
+            supersedes=(old.id,) if old else (),
+        )
+        return save(home, memory)
+
+    def memories(
+        self,
+        *,
+        project: Folder = None,
+        all_projects: bool = False,
+        history: bool = False,
+        kind: str | None = None,
+        tag: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Memory]:
+        """The project's and the global memories, newest first. `history` adds superseded, fulfilled and forgotten ones."""
+        scope = memories.Scope(
+            project=None if all_projects else self._project(project).key,
+            history=history,
+            kinds=(validation.check_kind(kind),) if kind else (),
+            tag=tag and validation.tidy(tag),
+        )
+        return memories.listed(self._home.db, scope, check_limit(limit, offset), offset)
+
+    def show(self, id: str, *, neighbours: int = 2) -> MemoryDetails | TurnDetails:
+        """A memory with its versions, links and source turn, or a whole turn with its neighbours."""
+        return details(self._home, lookup.memory_or_turn(self._home.db, id), max(0, min(neighbours, 1000)))
+
+    def forget(self, id: str, *, erase: bool = False, dry_run: bool = False) -> Removed:
+        """Hide a memory, which `undo` reverses. With `erase`, destroy a memory or a turn and every copy of its text."""
+        home = self._home
+        found = lookup.memory_or_turn(home.db, id)
+        if erase:
+            chosen, turns = ([], [found]) if isinstance(found, Turn) else ([found], [])
+            if dry_run:
+                return Removed([memory.id for memory in erasing.reach(home, chosen, turns)], len(turns))
+            return erasing.erase(home, chosen, turns)
+        if isinstance(found, Turn):
+            raise BadInput(f"{id} is a turn of a conversation, which can only be erased. Add --erase.")
+        if found.status in ("forgotten", "erased"):
+            return Removed([], 0)
+        if not dry_run:
+            with home.change() as change:
+                change.add(found, folding.FORGOTTEN)
+        return Removed([found.id], 0)
+
+    def conflicts(self, *, project: Folder = None, all_projects: bool = False) -> list[Conflict]:
+        """Active memories that disagree."""
+        return conflicts.open_conflicts(self._home, None if all_projects else self._project(project).key)
+
+    def resolve(self, id: str, *, keep_both: bool = False) -> list[str]:
+        """Let a memory supersede those that it conflicts with, and return their ids. `keep_both` only ends the conflict."""
+        return conflicts.resolve(self._home, lookup.active_memory(self._home.db, id), keep_both=keep_both)
+
+    def log(
+        self, *, project: Folder = None, memory: str | None = None, limit: int | None = 50, offset: int = 0
+    ) -> list[LogEntry]:
+        """Events, newest first: of every project unless one, or one memory, is named."""
+        subject = lookup.memory(self._home.db, memory).id if memory else None
+        key = self._project(project).key if project else None
+        return history.log(self._home, key, subject, check_limit(limit, offset), offset)
+
+    def undo(self, id: str) -> list[str]:
+        """Reverse an event and the others of its operation, or a whole automatic run. Returns the events reversed."""
+        return history.undo(self._home, id)

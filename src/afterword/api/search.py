@@ -1,0 +1,143 @@
+"""The library: reading conversations in, and searching."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from afterword import background
+from afterword.api.base import Base, uses_models
+from afterword.capture import validation
+from afterword.errors import AfterwordError, BadInput
+from afterword.hosts import ingest
+from afterword.hosts.ingest import Ingested, Progress
+from afterword.projects import Folder
+from afterword.records import Hit
+from afterword.store import index, jobs, usage
+from afterword.store.memories import Scope
+from afterword.text.cleaning import clean
+from afterword.text.sizes import one_line
+from afterword.times import parse_past, to_ms
+
+PathLike = str | os.PathLike[str]
+MOST_HITS = 1000
+
+
+class Search(Base):
+    def ingest(
+        self,
+        path: PathLike | Sequence[PathLike] = (),
+        *,
+        project: Folder = None,
+        wait: bool = True,
+        progress: Progress | None = None,
+    ) -> Ingested:
+        """Read transcripts, or folders of them; with no path, those of every installed host.
+
+        `project` overrides the folders that the records name. Returns when all is embedded and distilled, or with
+        `wait=False` as soon as words find it, leaving the rest to the worker.
+        """
+        from afterword.hosts.registry import HOSTS
+
+        home = self._home
+        if not home.settings.capture.enabled:
+            raise AfterwordError("Capture is off. Turn it on with `afterword on capture`.")
+        paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | os.PathLike) else path)]
+        paths = paths or [folder for host in HOSTS.values() if (folder := host.transcript_folder()).is_dir()]
+        result = ingest.ingest(home, paths, self._project(project, writing=True) if project else None, progress)
+        if wait:
+            self._finish_ingest(progress)
+        elif result.files:
+            with home.db.write():
+                for kind in ("learn", "embed"):
+                    jobs.request(home.db, kind, home.now())
+            background.start(home.path)
+        return result
+
+    def _finish_ingest(self, progress: Progress | None) -> None:
+        from afterword.capture.learning import learn
+        from afterword.recall import embedding
+
+        home, done = self._home, 0
+        learn(home)
+        total = index.count_unembedded(home.db, embedding.embedder_number(home)) if progress else 0
+        for size in embedding.embed_missing(home, all_cores=True):
+            done += size
+            if progress:
+                progress("Embedding", done, total)
+
+    @uses_models
+    def recall(
+        self,
+        query: str,
+        *,
+        project: Folder = None,
+        limit: int = 5,
+        all_projects: bool = False,
+        history: bool = False,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
+        as_of: str | datetime | None = None,
+        type: str | None = None,
+        kind: str | None = None,
+        tag: str | None = None,
+        file: str | None = None,
+        branch: str | None = None,
+        host: str | None = None,
+        rerank: bool | None = None,
+        using: Sequence[str] = (),
+        record: bool = True,
+    ) -> list[Hit]:
+        """The memories and turns that best answer a query. Whatever is typed is text, never search syntax.
+
+        `as_of` searches what was held true at that time. `using` adds associative signals by name. `record=False`
+        leaves usage counts alone, for a search that is still being typed.
+        """
+        from afterword.recall.search import search
+
+        home, now = self._home, self._home.now()
+        if not isinstance(query, str) or not query.strip():
+            raise BadInput("The query is empty. Say what you are looking for.")
+        if not isinstance(limit, int) or not 1 <= limit <= MOST_HITS:
+            raise BadInput(f"The limit must be a whole number from 1 to {MOST_HITS}, not {limit!r}.")
+        if type not in (None, *index.POOLS):
+            raise BadInput(f"There is no type {type!r}. Use memory or turn.")
+        start = parse_past(since, now, "--since")
+        end, then = (
+            parse_past(until, now, "--until", end_of_day=True),
+            parse_past(as_of, now, "--as-of", end_of_day=True),
+        )
+        if start and end and start > end:
+            raise BadInput("--since is later than --until. Swap them.")
+        place = self._project(project)
+        scope = Scope(
+            project=None if all_projects else place.key,
+            history=history,
+            kinds=(validation.check_kind(kind),) if kind else (),
+            without_kinds=() if kind or history else ("prediction",),
+            tag=clean(tag) if tag else None,
+            file=place.relative(clean(file)).strip("/") if file else None,
+            branch=clean(branch) if branch else None,
+            host=clean(host).lower() if host else None,
+            since=to_ms(start) if start else None,
+            until=to_ms(end) if end else None,
+            as_of=to_ms(then) if then else None,
+        )
+        pools = tuple(pool for pool in index.POOLS if type in (None, pool) and (pool == "memory" or not (kind or tag)))
+        rerank = home.settings.recall.rerank if rerank is None else rerank
+        query = clean(query)
+        hits = search(home, query, scope, limit, pools=pools, rerank=rerank, using=using)
+        if record:
+            self._note_search(place.key, query, [hit for hit in hits if not hit.weak])
+        return hits
+
+    def _note_search(self, project: str, query: str, fitting: list[Hit]) -> None:
+        home = self._home
+        # Counting a use is never worth waiting for, or failing a search.
+        with contextlib.suppress(AfterwordError), home.db.write(patience=0.02):
+            usage.note_used(home.db, [hit.id for hit in fitting[:5] if hit.type == "memory"], home.now())
+            kept = one_line(home.storable()(query[:4000]), 200)
+            usage.note_search(home.db, project, kept, fitting[0].id if fitting else None, home.now())

@@ -1,0 +1,1 @@
+"""What is handed to an agent without being asked for, and when."""

@@ -1,0 +1,37 @@
+"""A moment in a conversation, in the same terms for every host."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["start", "prompt", "before_tool", "after_tool", "stop", "before_compaction", "end"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Moment:
+    kind: Kind
+    host: str
+    conversation: str
+    folder: str
+    transcript: str | None = None
+    agent: str = ""  # set inside a subagent, which has a context of its own
+    source: str = "startup"  # of a start: startup, resume, fork, clear or compact
+    prompt: str = ""  # only what a person typed
+    tool: str = ""
+    command: str = ""
+    files: tuple[str, ...] = ()  # that the tool reads or edits
+    error: str | None = None  # the output of a tool that failed
+    last_message: str = ""
+    sent_back: bool = False  # a stop hook has already made the agent go on
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    context: str = ""  # for the model
+    notice: str = ""  # for the person
+    send_back: str = ""  # why the agent may not stop yet
+
+
+# `doctor` starts a conversation with this id, and gets it back as proof that the hook reached the store.
+PROBE = "afterword-doctor-probe"

@@ -1,0 +1,1 @@
+"""Getting things into the store: transcripts into the archive, and memories into the ledger."""

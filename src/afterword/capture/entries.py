@@ -1,0 +1,58 @@
+"""What a host's transcript reader hands to the archive. Text here is raw: the archive redacts and caps it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """One conversation, or one subagent's part in it."""
+
+    host: str
+    conversation: str
+    agent: str = ""
+
+
+@dataclass(slots=True)
+class Said:
+    thread: Thread
+    id: str  # the host's own
+    role: str  # "user" only for what a person wrote
+    text: str
+    time: datetime | None = None
+    folder: str | None = None
+    branch: str | None = None
+    speaker: str | None = None
+    id_is_global: bool = False  # a fork repeats such ids in another conversation, and must not count twice
+    revises: bool = False  # a later record with this id replaces the text
+
+
+@dataclass(slots=True)
+class Called:
+    thread: Thread
+    id: str
+    name: str
+    summary: str
+    file: str | None = None
+    changes_file: bool = False
+    time: datetime | None = None
+    folder: str | None = None
+
+
+@dataclass(slots=True)
+class Returned:
+    thread: Thread
+    id: str  # the call's
+    failed: bool
+    output: str
+
+
+@dataclass(slots=True)
+class Titled:
+    thread: Thread
+    title: str
+
+
+Entry = Said | Called | Returned | Titled

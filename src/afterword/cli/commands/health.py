@@ -1,0 +1,60 @@
+"""`status` and `doctor`."""
+
+from __future__ import annotations
+
+import sys
+
+import click
+
+from afterword.cli.declaring import EVERYDAY, SETTING_UP, Run, command
+from afterword.health.status import Status
+from afterword.records import Check
+from afterword.text.sizes import count
+
+_COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
+
+
+@command("status", EVERYDAY)
+def status(run: Run) -> None:
+    """Show what is stored and what is going on."""
+    found = run.memory.status(project=run.project)
+    run.show(found, "\n".join(f"{name:<11}{text}" for name, text in _status_lines(found).items() if text))
+
+
+def _status_lines(found: Status) -> dict[str, str]:
+    project, embedder = found.project, found.embedder
+    search = found.search
+    if embedder.state == "missing":
+        search += f": the model is not downloaded. {embedder.problem or 'Run `afterword setup` while online.'}"
+    elif found.unembedded:
+        search += f"; {found.unembedded:,} of {count(found.passages, 'passage')} still to embed"
+    waiting = ", ".join(f"{number} {kind}" for kind, number in found.jobs.items())
+    off = [name for name, on in (("capture", found.capture), ("injection", found.inject)) if not on]
+    return {
+        "Project": f"{project.name}: {count(project.memories, 'memory')}, {count(project.conversations, 'conversation')}",
+        "In all": f"{count(found.memories.get('active', 0), 'memory')}, {count(found.conversations, 'conversation')}, "
+        f"{count(found.turns, 'turn')}",
+        "Conflicts": f"{count(found.conflicts, 'memory')} in dispute; see `afterword conflicts`"
+        if found.conflicts
+        else "",
+        "Search": search,
+        "Worker": ("running" if found.worker else "not running; it starts when needed")
+        + (waiting and f"; jobs: {waiting}"),
+        "Captured": f"{found.last_capture:%Y-%m-%d %H:%M} UTC" if found.last_capture else "nothing yet",
+        "Off": " and ".join(off),
+        "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
+    }
+
+
+@command("doctor", SETTING_UP)
+def doctor(run: Run) -> None:
+    """Try the store, the models, the hooks and the server, and name the fix for each fault."""
+    checks = run.memory.doctor()
+    healthy = all(check.state != "fault" for check in checks)
+    run.show({"ok": healthy, "checks": checks}, "\n".join(map(_check_text, checks)))
+    sys.exit(0 if healthy else 1)
+
+
+def _check_text(check: Check) -> str:
+    line = f"{click.style(f'{check.state:<8}', fg=_COLOURS[check.state])}{check.name}: {check.detail}"
+    return f"{line}\n        {check.fix}" if check.fix else line

@@ -1,0 +1,1 @@
+"""`status` and `doctor`: how the home is doing."""

@@ -1,0 +1,68 @@
+"""Finding faults, each with its fix."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from afterword import problems
+from afterword.home import Home
+from afterword.hosts.checking import check_host
+from afterword.hosts.registry import HOSTS
+from afterword.models import loading
+from afterword.records import Check
+from afterword.store import jobs, transcripts, verification
+from afterword.text.sizes import count
+
+# Above this share of unreadable lines, a host has probably changed its format.
+_SUSPICIOUS = 0.2
+
+
+def examine(home: Home) -> list[Check]:
+    hosts = [check for host in HOSTS.values() for check in check_host(home.path, host)]
+    hosts = hosts or [Check("Hosts", "fault", "No agent program is connected.", "Run `afterword setup`.")]
+    return [*_store(home), *_models(home), *hosts, *_background_work(home)]
+
+
+def _store(home: Home) -> Iterator[Check]:
+    if damage := verification.file_damage(home.db):
+        yield Check("Store", "fault", f"The file is damaged: {damage}", "Run `afterword doctor --repair`.")
+        return
+    yield Check("Store", "ok", str(home.db.path))
+    verified = verification.verify(home.db)
+    if verified.ok:
+        yield Check("Ledger", "ok", f"{count(verified.events, 'event')} verified.")
+    else:
+        yield Check("Ledger", "fault", f"{count(len(verified.faults), 'fault')} found.", "Run `afterword verify`.")
+    if home.path.stat().st_mode & 0o077:
+        yield Check("Privacy", "warning", "Other users can open the home.", f"Run `chmod 700` on {home.path}.")
+
+
+def _models(home: Home) -> Iterator[Check]:
+    models = home.settings.models
+    for role, model in (("Embedder", models.embedder_model), ("Reranker", models.reranker_model)):
+        if model is None:
+            yield Check(role, "ok", "Switched off.")
+        elif loading.load(model, home.path, "disk"):
+            yield Check(role, "ok", model)
+        else:
+            problem = loading.state_of(model, home.path).problem or f"{model} is not downloaded, or was damaged."
+            yield Check(role, "warning", problem, "Run `afterword setup` while online.")
+
+
+def _background_work(home: Home) -> Iterator[Check]:
+    for job in jobs.failing(home.db)[:5]:
+        detail = f"The {job.kind} job has failed {count(job.attempts, 'time')}: {job.error}"
+        yield Check("Worker", "warning", detail, "It is tried again by itself.")
+    for host, (lines, skipped) in transcripts.recent_lines(home.db).items():
+        if host in HOSTS and skipped >= 3 and skipped > _SUSPICIOUS * lines:
+            detail = f"{skipped:,} of {lines:,} recent lines were not understood: its format may have changed."
+            yield Check(f"{HOSTS[host].title} transcripts", "warning", detail, "Upgrade Afterword.")
+    backlog = sum(jobs.waiting(home.db).get(kind, 0) for kind in ("read", "backfill"))
+    last = home.db.meta("last_capture")
+    yield Check(
+        "Capture",
+        "ok",
+        f"Last success: {last[:16].replace('T', ' ') + ' UTC' if last else 'none yet'}. {count(backlog, 'file')} waiting.",
+    )
+    for line in problems.recent(home.path, 3):
+        yield Check("Recent error", "warning", line, f"If it is past, delete {home.path / 'errors.log'}.")

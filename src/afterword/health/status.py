@@ -1,0 +1,92 @@
+"""What is stored, what is waiting, and what uses the disk."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from afterword import __version__, background
+from afterword.home import Home
+from afterword.models import files, loading
+from afterword.models.loading import ModelState
+from afterword.projects import Project, name_of
+from afterword.store import archive, index, jobs, memories, projects
+from afterword.times import read_time
+
+
+@dataclass(frozen=True, slots=True)
+class KnownProject:
+    key: str
+    name: str
+    root: str | None
+    memories: int
+    conversations: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Status:
+    version: str
+    home: str
+    project: KnownProject
+    memories: dict[str, int]  # by status
+    conflicts: int
+    conversations: int
+    turns: int
+    search: str  # "words and vectors" or "words only"
+    embedder: ModelState
+    reranker: ModelState
+    passages: int
+    unembedded: int
+    worker: int | None  # its process id
+    jobs: dict[str, int]
+    last_capture: datetime | None
+    capture: bool
+    inject: bool
+    disk: dict[str, int]  # bytes
+
+
+def _known(home: Home, key: str, root: object) -> KnownProject:
+    counts = memories.count_active(home.db, key), archive.count_conversations(home.db, key)
+    return KnownProject(key, name_of(key), str(root) if root else None, *counts)
+
+
+def known_projects(home: Home) -> list[KnownProject]:
+    roots, with_memories = projects.roots(home.db), set(projects.with_memories(home.db))
+    known = (_known(home, key, roots.get(key)) for key in sorted(with_memories | roots.keys()))
+    return [project for project in known if project.conversations or project.key in with_memories]
+
+
+def status(home: Home, project: Project) -> Status:
+    db, models = home.db, home.settings.models
+    embedder = loading.state_of(models.embedder_model, home.path)
+    conversations, turns = archive.totals(db)
+    vectors_by = index.embedder_number(db, files.identity(embedder.name)) if embedder.name else None
+    return Status(
+        version=__version__,
+        home=str(home.path),
+        project=_known(home, project.key, project.root),
+        memories=memories.counts(db, "status"),
+        conflicts=len(memories.conflicts(db)),
+        conversations=conversations,
+        turns=turns,
+        search="words and vectors" if embedder.state == "ready" else "words only",
+        embedder=embedder,
+        reranker=loading.state_of(models.reranker_model, home.path),
+        passages=index.count_passages(db),
+        unembedded=0 if vectors_by is None else index.count_unembedded(db, vectors_by),
+        worker=background.process_id(home.path),
+        jobs=jobs.waiting(db),
+        last_capture=read_time(db.meta("last_capture")),
+        capture=home.settings.capture.enabled,
+        inject=home.settings.inject.enabled,
+        disk=_disk(home.path),
+    )
+
+
+def _disk(home: Path) -> dict[str, int]:
+    def size(paths: list[Path]) -> int:
+        return sum(path.stat().st_size for path in paths if path.is_file())
+
+    folders = {folder.name: size([*folder.rglob("*")]) for folder in sorted(home.iterdir()) if folder.is_dir()}
+    return {"store": size([*home.glob("memory.db*")])} | {name: used for name, used in folders.items() if used}

@@ -1,0 +1,1 @@
+"""The hook's own process. See `client`."""

@@ -1,0 +1,1 @@
+"""One module for each agent program, and what they share."""

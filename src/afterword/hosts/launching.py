@@ -1,0 +1,25 @@
+"""The commands that a host is given to start our hooks and our server. Both are absolute and need no PATH."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import afterword
+from afterword.background import python_command
+
+HOOK_MODULE = "afterword.hooks.client"
+# Exit code 2 would block the user's prompt, and that is what a missing script gives. This exits 0 even when the package
+# has been removed.
+_HOOK = (
+    f"import sys;sys.excepthook=lambda*_:sys.exit();sys.path.append(sys.argv[1]);from {HOOK_MODULE} import main;main()"
+)
+
+
+def hook_command(home: Path, host: str, event: str) -> list[str]:
+    package_folder = str(Path(afterword.__file__).parent.parent)
+    return [sys.executable, "-I", "-S", "-c", _HOOK, package_folder, str(home), host, event]
+
+
+def server_command() -> list[str]:
+    return python_command("-m", "afterword", "mcp")

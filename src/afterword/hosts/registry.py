@@ -1,0 +1,12 @@
+"""Every supported host, and every transcript format."""
+
+from __future__ import annotations
+
+from afterword.hosts.chat import ChatReader
+from afterword.hosts.claude import ClaudeCode
+from afterword.hosts.claude.transcript import ClaudeReader
+from afterword.hosts.host import Host
+from afterword.hosts.reading import Reader
+
+HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(),)}
+READERS: tuple[type[Reader], ...] = (ChatReader, ClaudeReader)

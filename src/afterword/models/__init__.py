@@ -1,0 +1,1 @@
+"""The embedder, the reranker and LLM providers."""

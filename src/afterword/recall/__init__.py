@@ -1,0 +1,1 @@
+"""Finding the memories and turns that answer a query."""

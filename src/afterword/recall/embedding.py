@@ -1,0 +1,84 @@
+"""Giving passages their vectors. No model runs inside a transaction."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from numpy.typing import NDArray
+
+from afterword.home import Home
+from afterword.models import files
+from afterword.records import Memory
+from afterword.store import index
+
+Floats = NDArray[np.float32]
+_BATCH = 128
+# Enough work to be worth a thread, and little enough that the cores finish together.
+_SHARE = 16
+
+
+def embedder_number(home: Home) -> int:
+    model = home.settings.models.embedder_model
+    return index.embedder_number(home.db, files.identity(model)) if model else 0
+
+
+def pack(vector: Floats) -> bytes:
+    return bytes(np.round(vector * (127 / np.abs(vector).max())).astype(np.int8))
+
+
+def unpack(packed: Sequence[bytes | None]) -> Floats:
+    """Unit rows. A missing vector is a row of zeros."""
+    width = max((len(vector) for vector in packed if vector), default=1)
+    joined = b"".join([vector or bytes(width) for vector in packed])
+    matrix = np.frombuffer(joined, dtype=np.int8).reshape(len(packed), width).astype(np.float32)
+    matrix /= np.maximum(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), 1)[:, None]
+    return matrix
+
+
+def of_texts(home: Home, texts: Sequence[str]) -> dict[str, Floats]:
+    """Stored vectors where there are any, and the model's for the rest. With no model, only the stored ones."""
+    stored = index.vectors_of_texts(home.db, embedder_number(home), texts)
+    vectors = {text: vector for text, packed, vector in zip(texts, stored, unpack(stored), strict=True) if packed}
+    missing = [text for text in dict.fromkeys(texts) if text not in vectors]
+    if missing and (embedder := home.embedder()):
+        vectors |= zip(missing, embedder.embed(missing), strict=True)
+    return vectors
+
+
+def of_memory(home: Home, memory: Memory) -> dict[str, Floats]:
+    return of_texts(home, index.memory_texts(memory))
+
+
+def keep(home: Home, vectors: dict[str, Floats]) -> None:
+    if vectors and (model := home.settings.models.embedder_model):
+        with home.db.write():
+            index.add_vectors(
+                home.db, files.identity(model), [(text, pack(vector)) for text, vector in vectors.items()]
+            )
+
+
+def in_parallel(work: Callable[[Sequence[str]], Floats], texts: Sequence[str], share: int = _SHARE) -> Floats:
+    """For a caller who is waiting. The result does not depend on the number of cores."""
+    order = np.argsort([-len(text) for text in texts], kind="stable")
+    shares = [[texts[at] for at in order[start : start + share]] for start in range(0, len(texts), share)]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+        return np.concatenate(list(threads.map(work, shares)))[np.argsort(order)]
+
+
+def embed_missing(home: Home, *, all_cores: bool, batch: int = _BATCH) -> Iterator[int]:
+    """Embed what has no vector from the current model, memories first. Yields the size of each committed batch."""
+    for pool in index.POOLS:
+        after = 0
+        while rows := index.unembedded(home.db, pool, embedder_number(home), after, batch):
+            embedder = home.embedder()
+            if embedder is None:
+                return
+            texts = list(dict.fromkeys(text for _, text in rows))
+            vectors = in_parallel(embedder.embed, texts) if all_cores else embedder.embed(texts)
+            keep(home, dict(zip(texts, vectors, strict=True)))
+            after = rows[-1][0]
+            yield len(rows)
+    index.drop_other_embedders(home.db, embedder_number(home))

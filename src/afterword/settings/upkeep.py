@@ -1,0 +1,12 @@
+"""The settings of heat and consolidation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from afterword.settings.declaring import setting
+
+
+@dataclass(frozen=True)
+class Upkeep:
+    cooling: bool = setting(True, "Let unused memories sink in rank.")

@@ -1,0 +1,12 @@
+"""The settings of the wiki."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from afterword.settings.declaring import setting
+
+
+@dataclass(frozen=True)
+class Wiki:
+    wikilinks: bool = setting(True, "Write Obsidian's links instead of ordinary ones.")

@@ -1,0 +1,214 @@
+"""The archive: conversations, their turns and their tool calls."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from afterword.records import Conversation, Source, ToolCall, Turn
+from afterword.store import index
+from afterword.store.database import Database, Row, as_json
+from afterword.times import from_ms, to_ms
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_TURNS = (
+    "SELECT t.id, role, text, host, c.id, host_id, time, speaker, project, branch, t.number, position "
+    "FROM turns t JOIN conversations c ON c.number = t.conversation"
+)
+_CALLS = "SELECT name, summary, file, changes_file, failed, output, time, position FROM tool_calls"
+_CONVERSATIONS = "SELECT number, id, host, project, title, folder, subagent, started, updated FROM conversations"
+
+
+def _time(ms: int | None) -> datetime | None:
+    return None if ms is None else from_ms(ms)
+
+
+def _turn(row: Row) -> Turn:
+    identifier, role, text, host, conversation, host_id, time, speaker, project, branch, *_ = row
+    source = Source(name=role, host=host, conversation=conversation, turn=host_id, time=_time(time), speaker=speaker)
+    return Turn(id=identifier, role=role, text=text, source=source, project=project, branch=branch)
+
+
+def _call(row: Row) -> ToolCall:
+    name, summary, file, changes, failed, output, time, *_ = row
+    failed = None if failed is None else bool(failed)
+    return ToolCall(
+        name=name,
+        summary=summary,
+        file=file,
+        changes_file=bool(changes),
+        failed=failed,
+        output=output,
+        time=_time(time),
+    )
+
+
+def _conversation(row: Row) -> Conversation:
+    number, identifier, host, project, title, folder, subagent, started, updated = row
+    return Conversation(
+        number=number, id=identifier, host=host, project=project, title=title, folder=folder,
+        subagent=bool(subagent), started=_time(started), updated=_time(updated),
+    )  # fmt: skip
+
+
+def turn_id(key: str) -> str:
+    return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:24]
+
+
+def conversation_with_key(db: Database, key: str) -> Conversation | None:
+    return next(map(_conversation, db.rows(f"{_CONVERSATIONS} WHERE key = ?", key)), None)
+
+
+def conversations_starting_with(db: Database, prefix: str) -> list[Conversation]:
+    """With their subagents. An exact id wins over longer ones."""
+    rows = db.rows(f"{_CONVERSATIONS} WHERE id = ?", prefix)
+    return [*map(_conversation, rows or db.rows(f"{_CONVERSATIONS} WHERE substr(id, 1, length(?1)) = ?1", prefix))]
+
+
+def conversations(db: Database, project: str | None, limit: int = -1, offset: int = 0) -> list[Conversation]:
+    """Most recently active first."""
+    where, values = ("WHERE project = ?", [project]) if project else ("", [])
+    sql = f"{_CONVERSATIONS} {where} ORDER BY updated DESC, number DESC LIMIT ? OFFSET ?"
+    return [*map(_conversation, db.rows(sql, *values, limit, offset))]
+
+
+def conversations_by_number(db: Database, numbers: Sequence[int]) -> list[Conversation]:
+    return [*map(_conversation, db.rows(f"{_CONVERSATIONS} WHERE number {_AMONG}", as_json(numbers)))]
+
+
+def open_conversation(
+    db: Database, key: str, host: str, identifier: str, subagent: bool, project: str, folder: str | None
+) -> tuple[int, int]:
+    """Its number, and the position that its next entry takes."""
+    found = db.rows("SELECT number, length FROM conversations WHERE key = ?", key)
+    sql = "INSERT INTO conversations (key, host, id, subagent, project, folder) VALUES (?, ?, ?, ?, ?, ?) RETURNING number, length"
+    number, length = (found or db.rows(sql, key, host, identifier, subagent, project, folder))[0]
+    return number, length
+
+
+def extend_conversation(db: Database, number: int, length: int, times: list[datetime], title: str | None) -> None:
+    first, last = (to_ms(min(times)), to_ms(max(times))) if times else (None, None)
+    db.run(
+        "UPDATE conversations SET length = ?2, started = coalesce(min(started, ?3), started, ?3), "
+        "updated = coalesce(max(updated, ?4), updated, ?4), title = coalesce(?5, title) WHERE number = ?1",
+        *(number, length, first, last, title),
+    )
+
+
+def add_turn(db: Database, conversation: int, position: int, turn: Turn) -> int | None:
+    """Its number, or None if it was there already."""
+    source = turn.source
+    added = db.run(
+        "INSERT OR IGNORE INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(turn.id, conversation, position, source.turn, turn.role, source.speaker),
+        *(source.time and to_ms(source.time), turn.branch, turn.text),
+    )
+    return added.lastrowid if added.rowcount else None
+
+
+def set_text(db: Database, identifier: str, text: str) -> None:
+    """Replace a turn's text and its index entries. An emptied turn stays empty."""
+    for number, old in db.rows("SELECT number, text FROM turns WHERE id = ? AND text NOT IN ('', ?)", identifier, text):
+        index.remove_turn(db, number, old)
+        db.run("UPDATE turns SET text = ? WHERE number = ?", text, number)
+        index.add_turns(db, [(number, index.passages_of(text))])
+
+
+def add_call(db: Database, conversation: int, position: int, key: int, call: ToolCall) -> bool:
+    added = db.run(
+        "INSERT OR IGNORE INTO tool_calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(key, conversation, position, call.time and to_ms(call.time), call.name, call.summary, call.file),
+        *(call.changes_file, call.failed, call.output),
+    )
+    return bool(added.rowcount)
+
+
+def call_summary(db: Database, key: int) -> str:
+    return db.value("SELECT summary FROM tool_calls WHERE key = ?", key) or ""
+
+
+def set_outcome(db: Database, key: int, failed: bool, output: str) -> None:
+    sql = "UPDATE tool_calls SET failed = ?, output = ? WHERE key = ? AND failed IS NULL AND name != ''"
+    db.run(sql, failed, output, key)
+
+
+def timeline(db: Database, conversation: int, start: int = 0) -> list[tuple[int, Turn | ToolCall]]:
+    """A conversation's turns and tool calls from a position on, each with its position. A negative start counts back."""
+    if start < 0:
+        start += db.value("SELECT length FROM conversations WHERE number = ?", conversation) or 0
+    said = db.rows(f"{_TURNS} WHERE conversation = ? AND position >= ? AND text != ''", conversation, start)
+    done = db.rows(f"{_CALLS} WHERE conversation = ? AND position >= ? AND name != ''", conversation, start)
+    entries: list[tuple[int, Turn | ToolCall]] = [(row[-1], _turn(row)) for row in said]
+    return sorted(entries + [(row[-1], _call(row)) for row in done], key=lambda entry: entry[0])
+
+
+def turns_by_number(db: Database, numbers: Sequence[int]) -> dict[int, Turn]:
+    return {row[-2]: _turn(row) for row in db.rows(f"{_TURNS} WHERE t.number {_AMONG}", as_json(numbers))}
+
+
+def turns_starting_with(db: Database, prefix: str) -> list[Turn]:
+    """Up to two, by a prefix of our id or by the host's whole id."""
+    ours = db.rows(f"{_TURNS} WHERE t.id >= ?1 AND t.id < ?1 || 'g' AND text != '' LIMIT 2", prefix)
+    return [*map(_turn, ours or db.rows(f"{_TURNS} WHERE host_id = ? AND text != '' LIMIT 2", prefix))]
+
+
+def cited_turn(db: Database, source: Source) -> Turn | None:
+    clause = "WHERE host_id = ? AND (?2 IS NULL OR +c.id = ?2) AND text != ''"
+    return next(map(_turn, db.rows(f"{_TURNS} {clause}", source.turn, source.conversation)), None)
+
+
+def neighbours(db: Database, identifier: str, each_side: int) -> tuple[list[Turn], list[Turn]]:
+    conversation, position = db.rows("SELECT conversation, position FROM turns WHERE id = ?", identifier)[0]
+    sql = f"{_TURNS} WHERE conversation = ? AND text != '' AND position {{}} ? ORDER BY position {{}} LIMIT ?"
+    before = db.rows(sql.format("<", "DESC"), conversation, position, each_side)
+    after = db.rows(sql.format(">", "ASC"), conversation, position, each_side)
+    return [*map(_turn, reversed(before))], [*map(_turn, after)]
+
+
+def every_turn(db: Database) -> Iterator[Turn]:
+    return map(_turn, db.stream(f"{_TURNS} WHERE text != '' ORDER BY t.number"))
+
+
+def turn_facts_after(db: Database, number: int) -> Iterator[Row]:
+    """What ranking needs of each turn: number, conversation, position, whether a person said it, time, speaker."""
+    sql = "SELECT number, conversation, position, role = 'user', coalesce(time, -1), speaker FROM turns"
+    return db.stream(f"{sql} WHERE number > ? ORDER BY number", number)
+
+
+def conversation_numbers(db: Database, project: str | None, host: str | None, file: str | None) -> list[int]:
+    conditions = {
+        "project = ?": project,
+        "host = ?": host,
+        "number IN (SELECT conversation FROM tool_calls WHERE instr('/' || file || '/', '/' || ? || '/'))": file,
+    }
+    given = {condition: value for condition, value in conditions.items() if value is not None}
+    return db.column(f"SELECT number FROM conversations WHERE {' AND '.join(given) or 1}", *given.values())
+
+
+def turns_on_branch(db: Database, branch: str) -> list[int]:
+    return db.column("SELECT number FROM turns WHERE branch = ?", branch)
+
+
+def files_touched(db: Database, conversation: int) -> list[str]:
+    sql = "SELECT DISTINCT file FROM tool_calls WHERE conversation = ? AND changes_file AND file IS NOT NULL"
+    return db.column(sql, conversation)
+
+
+def totals(db: Database) -> tuple[int, int]:
+    """Conversations and turns."""
+    return db.value("SELECT count(*) FROM conversations WHERE NOT subagent"), db.value(
+        "SELECT count(DISTINCT owner) FROM turn_passages"
+    )
+
+
+def count_conversations(db: Database, project: str) -> int:
+    return int(db.value("SELECT count(*) FROM conversations WHERE project = ? AND NOT subagent", project))
+
+
+def mute(db: Database, conversation: str) -> None:
+    db.run("INSERT OR IGNORE INTO muted VALUES (?)", conversation)
+
+
+def is_muted(db: Database, conversation: str) -> bool:
+    return bool(db.value("SELECT 1 FROM muted WHERE conversation = ?", conversation))

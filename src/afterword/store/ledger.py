@@ -1,0 +1,165 @@
+"""The ledger: streams of events, each chained to the one before it.
+
+The chain hashes a salted digest of the payload, never the payload. Erasing drops payload and salt, so the chain still
+verifies and the digest cannot be used to test guesses.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+
+from afterword.errors import StoreDamaged
+from afterword.store.database import Database, as_json
+
+EVENT_VERSION = 1
+ERASED = "erased"
+UNDO = "undo"
+
+
+class Stream(NamedTuple):
+    replica: str
+    visibility: str
+    project: str
+
+
+@dataclass(frozen=True, slots=True)
+class Head:
+    position: int = 0
+    hash: str = ""
+    event: str = ""
+
+
+class Event(NamedTuple):
+    id: str
+    replica: str
+    visibility: str
+    project: str
+    position: int
+    clock: int
+    time: int
+    type: str
+    version: int
+    subject: str
+    operation: str
+    run: str
+    digest: str
+    previous: str
+    hash: str
+    salt: str | None
+    payload: str | None
+
+    @property
+    def stream(self) -> Stream:
+        return Stream(self.replica, self.visibility, self.project)
+
+    def content(self) -> dict[str, Any]:
+        """The payload, or nothing if it is erased or unreadable."""
+        try:
+            return msgspec.json.decode(self.payload or "{}", type=dict[str, Any])
+        except msgspec.DecodeError:
+            return {}
+
+    def expected_hash(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self[: self._fields.index("hash")])).hexdigest()
+
+    def payload_matches(self) -> bool:
+        return self.payload is None or digest_of(str(self.salt), str(self.payload)) == self.digest
+
+
+COLUMNS = ", ".join(Event._fields)
+_IN_STREAM = "replica = ? AND visibility = ? AND project = ?"
+
+
+def digest_of(salt: str, payload: str) -> str:
+    return hashlib.sha256((salt + payload).encode()).hexdigest()
+
+
+def select(db: Database, clause: str, *values: object) -> Iterator[Event]:
+    return map(Event._make, db.stream(f"SELECT {COLUMNS} FROM events {clause}", *values))
+
+
+def about(db: Database, subject: str) -> list[Event]:
+    """In the order that every replica agrees on."""
+    return list(select(db, "WHERE subject = ? ORDER BY clock, id", subject))
+
+
+def size(db: Database) -> int:
+    """Grows with every event, so it also tells a cache that memories may have changed."""
+    return int(db.value("SELECT max(number) FROM events") or 0)
+
+
+def last_clock(db: Database) -> int:
+    return int(db.value("SELECT max(clock) FROM events") or 0)
+
+
+def heads(db: Database) -> dict[Stream, Head]:
+    return {Stream(*row[:3]): Head(*row[3:]) for row in db.rows("SELECT * FROM heads")}
+
+
+def head(db: Database, stream: Stream) -> Head:
+    """The acknowledged end of a stream. Refuses one whose events end elsewhere."""
+    kept = db.rows(f"SELECT position, hash, event FROM heads WHERE {_IN_STREAM}", *stream)
+    last = db.rows(f"SELECT position, hash, id FROM events WHERE {_IN_STREAM} ORDER BY position DESC LIMIT 1", *stream)
+    if kept != last:
+        raise mismatch()
+    return Head(*kept[0]) if kept else Head()
+
+
+def mismatch() -> StoreDamaged:
+    return StoreDamaged(
+        "The ledger does not match its record, so nothing was written. Run `afterword verify` to see why, "
+        "then restore a backup or accept it with `afterword verify --accept`."
+    )
+
+
+def insert(db: Database, event: Event) -> None:
+    """Add the next event of its stream, whether written here or received."""
+    db.run(f"INSERT INTO events ({COLUMNS}) VALUES ({', '.join('?' * len(event))})", *event)
+    set_head(db, event)
+
+
+def set_head(db: Database, event: Event) -> None:
+    db.run(
+        "INSERT OR REPLACE INTO heads VALUES (?, ?, ?, ?, ?, ?)", *event.stream, event.position, event.hash, event.id
+    )
+
+
+def drop_payloads(db: Database, subject: str) -> None:
+    db.run("UPDATE events SET salt = NULL, payload = NULL WHERE subject = ? AND type != ?", subject, ERASED)
+
+
+def undone(events: list[Event]) -> set[str]:
+    """Which of one subject's ordered events are cancelled. An undo that is itself undone cancels nothing."""
+    cancelled: set[str] = set()
+    for event in reversed(events):
+        if event.type == UNDO and event.version <= EVENT_VERSION and event.id not in cancelled:
+            cancelled.add(str(event.content().get("event")))
+    return cancelled
+
+
+def starting_with(db: Database, column: str, prefix: str) -> list[str]:
+    """Up to two event ids or run ids with this prefix."""
+    sql = (
+        f"SELECT DISTINCT {column} FROM events WHERE {column} != '' AND {column} >= ?1 AND {column} < ?1 || 'g' LIMIT 2"
+    )
+    return db.column(sql, prefix)
+
+
+def written_with(db: Database, event: str) -> list[Event]:
+    return list(select(db, "WHERE operation = (SELECT operation FROM events WHERE id = ?) ORDER BY clock", event))
+
+
+def of_run(db: Database, run: str) -> list[Event]:
+    return list(select(db, "WHERE run = ? AND run != '' ORDER BY clock", run))
+
+
+def newest(db: Database, projects: list[str] | None, limit: int, offset: int) -> list[Event]:
+    clause = (
+        "WHERE ?1 = 'null' OR project IN (SELECT value FROM json_each(?1)) ORDER BY clock DESC, id LIMIT ?2 OFFSET ?3"
+    )
+    return list(select(db, clause, as_json(projects), limit, offset))

@@ -1,0 +1,39 @@
+"""How memories are used on this machine. None of it enters the ledger."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from afterword.store.database import Database, as_json
+from afterword.times import from_ms, to_ms
+
+_SEARCHES_KEPT = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    uses: int = 0
+    last_used: datetime | None = None
+    helpful: int = 0
+    wrong: int = 0
+
+
+def of(db: Database, memories: Iterable[str]) -> dict[str, Usage]:
+    """Only memories that have been used or rated appear."""
+    rows = db.rows("SELECT * FROM usage WHERE memory IN (SELECT value FROM json_each(?))", as_json(list(memories)))
+    return {memory: Usage(uses, last and from_ms(last), helpful, wrong) for memory, uses, last, helpful, wrong in rows}
+
+
+def note_used(db: Database, memories: Iterable[str], now: datetime) -> None:
+    db.run_many(
+        "INSERT INTO usage (memory, uses, last_used) VALUES (?1, 1, ?2) "
+        "ON CONFLICT DO UPDATE SET uses = uses + 1, last_used = ?2",
+        [(memory, to_ms(now)) for memory in memories],
+    )
+
+
+def note_search(db: Database, project: str, query: str, top: str | None, now: datetime) -> None:
+    sql = "INSERT INTO searches (time, project, query, top) VALUES (?, ?, ?, ?) RETURNING number"
+    db.run("DELETE FROM searches WHERE number <= ?", db.value(sql, to_ms(now), project, query, top) - _SEARCHES_KEPT)

@@ -1,0 +1,1 @@
+"""Moving memories out to files, and in from files and other tools."""

@@ -1,0 +1,1 @@
+"""Looking after what is stored: correcting, forgetting, erasing, undoing and tidying."""

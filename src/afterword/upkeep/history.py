@@ -1,0 +1,63 @@
+"""The log of what changed, and undoing any of it but an erasure."""
+
+from __future__ import annotations
+
+from afterword import lookup
+from afterword.errors import BadInput
+from afterword.home import Home
+from afterword.records import LogEntry, short
+from afterword.store import items, ledger, memories, projects
+from afterword.store.database import Database
+from afterword.store.ledger import Event
+from afterword.text.sizes import one_line
+from afterword.times import from_ms
+
+
+def log(home: Home, project: str | None, subject: str | None, limit: int, offset: int) -> list[LogEntry]:
+    """Newest first."""
+    db = home.db
+    if subject:
+        events = ledger.about(db, subject)[::-1][offset:][: limit if limit >= 0 else None]
+    else:
+        events = ledger.newest(db, ["", *projects.aliases(db, project)] if project else None, limit, offset)
+    return [_entry(db, event) for event in events]
+
+
+def _entry(db: Database, event: Event) -> LogEntry:
+    content = event.content()
+    if memory := memories.get(db, event.subject):
+        summary = one_line(memory.text, 100)
+    else:
+        item = items.get(db, event.subject)
+        data = item.data if item else content.get("data", {})
+        label = next((value for value in data.values() if isinstance(value, str)), "") if isinstance(data, dict) else ""
+        summary = one_line(f"{content.get('family', '')} {label}", 100)
+    return LogEntry(
+        id=event.id,
+        time=from_ms(event.time),
+        type=event.type,
+        subject=event.subject,
+        summary=summary,
+        reason=content.get("reason"),
+        run=event.run or None,
+        project=projects.canonical(db, event.project) or None,
+        undone=event.id in ledger.undone(ledger.about(db, event.subject)),
+    )
+
+
+def undo(home: Home, given: str) -> list[str]:
+    """Reverse an event with the rest of its operation, or a whole run. Returns the events that were reversed."""
+    db, prefix = home.db, lookup.prefix_of(given).lower()
+    with home.change(f"undo of {short(prefix)}") as change:
+        groups = [ledger.written_with(db, event) for event in ledger.starting_with(db, "id", prefix)]
+        groups += [ledger.of_run(db, run) for run in ledger.starting_with(db, "run", prefix)]
+        events = lookup.only(groups, given, "event or run", "log")
+        kept = [event for event in events if event.type != ledger.ERASED and event.payload is not None]
+        if not kept or any(event.type == ledger.ERASED for event in events):
+            raise BadInput(f"The event {given} belongs to an erasure or to erased text. Erasing cannot be undone.")
+        live = [event for event in kept if event.id not in ledger.undone(ledger.about(db, event.subject))]
+        if not live:
+            raise BadInput(f"The event {given} is undone already. To bring it back, undo the undo in `afterword log`.")
+        for event in reversed(live):
+            change.append(event.subject, event.project, event.visibility, ledger.UNDO, {"event": event.id})
+    return [event.id for event in live]

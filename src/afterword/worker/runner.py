@@ -1,0 +1,79 @@
+"""The worker's background thread: it takes jobs one at a time, at low priority, and gives way to hooks."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+
+from afterword import posix, problems
+from afterword.home import Home
+from afterword.store import jobs
+from afterword.worker import work
+
+_POLL = 1.0
+
+
+class Runner:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.quiet_for = 0.0  # seconds since the last request
+        self.is_idle = False
+        self._started = False
+        self._woken = threading.Event()
+        self._last_hook = 0.0
+        self._schedule = work.Schedule()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    @contextlib.contextmanager
+    def giving_way(self) -> Iterator[None]:
+        self._last_hook = time.monotonic()
+        try:
+            yield
+        finally:
+            self._last_hook = time.monotonic()
+
+    def state(self, home: Home) -> dict[str, object]:
+        """Asking also makes the worker look for work at once. `home` is the asking thread's."""
+        if self._started:
+            self._schedule.request_due(home, self.quiet_for)
+        due = jobs.count_due(home.db, home.now())
+        self.wake()
+        return {"settled": self._started and not due, "due": due}
+
+    def run(self) -> None:
+        posix.lower_thread_priority()
+        while True:
+            try:
+                self._step()
+            except Exception as error:  # noqa: BLE001 - a process edge
+                problems.record(self.home.path, "running jobs", error)
+                self.is_idle = True
+                time.sleep(5)
+
+    def _step(self) -> None:
+        home = self.home
+        home.reload_settings()
+        if not self._started:
+            jobs.release_all(home.db)
+            self._schedule.request_due(home, 0)
+            self._started = True
+        job = jobs.take(home.db, home.now())
+        self.is_idle = job is None
+        if job is None:
+            if not self._woken.wait(_POLL):
+                self._schedule.request_due(home, self.quiet_for)
+            self._woken.clear()
+            return
+        # Hooks come in bursts, and on a small machine a job would slow each of them.
+        if time.monotonic() - self._last_hook < 0.2:
+            time.sleep(0.2)
+        try:
+            work.perform(home, job)
+        except Exception as error:  # noqa: BLE001 - one bad job must not stop the others
+            jobs.fail(home.db, job, problems.describe(error), home.now())
+        else:
+            jobs.finish(home.db, job)
