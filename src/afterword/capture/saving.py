@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from afterword.capture.fingerprints import hashes_for
 from afterword.capture.validation import validated
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.projects import Project
 from afterword.recall import embedding
 from afterword.recall.nearest import nearest_memories
 from afterword.records import Memory, Saved, short
@@ -16,9 +18,12 @@ from afterword.store.changes import Change
 _RELATED_FROM = 0.6
 
 
-def save(home: Home, memory: Memory, *, reason: str | None = None, run: str | None = None) -> Saved:
-    """An automatic save gives its reason and its run."""
+def save(
+    home: Home, memory: Memory, *, reason: str | None = None, run: str | None = None, place: Project | None = None
+) -> Saved:
+    """An automatic save gives its reason and its run. `place` is where its files lie, if not in its own project."""
     memory = validated(home, memory)
+    memory = replace(memory, file_hashes=memory.file_hashes or hashes_for(home, memory, place))
     vectors = embedding.of_memory(home, memory)
     near = nearest_memories(home, memory.project, memory.text, vectors.get(memory.text), 10)
     with home.change(reason, run) as change:

@@ -34,6 +34,15 @@ def note_used(db: Database, memories: Iterable[str], now: datetime) -> None:
     )
 
 
+def note_rated(db: Database, memory: str, helpful: bool, now: datetime) -> None:
+    """Only a helpful rating counts as a use."""
+    db.run(
+        "INSERT INTO usage (memory, last_used, helpful, wrong) VALUES (?1, ?2, ?3, NOT ?3) ON CONFLICT DO UPDATE "
+        "SET last_used = coalesce(?2, last_used), helpful = helpful + ?3, wrong = wrong + (NOT ?3)",
+        *(memory, to_ms(now) if helpful else None, helpful),
+    )
+
+
 def note_search(db: Database, project: str, query: str, top: str | None, now: datetime) -> None:
     sql = "INSERT INTO searches (time, project, query, top) VALUES (?, ?, ?, ?) RETURNING number"
     db.run("DELETE FROM searches WHERE number <= ?", db.value(sql, to_ms(now), project, query, top) - _SEARCHES_KEPT)
