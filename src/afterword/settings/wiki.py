@@ -9,4 +9,5 @@ from afterword.settings.declaring import setting
 
 @dataclass(frozen=True)
 class Wiki:
-    wikilinks: bool = setting(True, "Write Obsidian's links instead of ordinary ones.")
+    wikilinks: bool = setting(True, "Write Obsidian's links. False writes ordinary ones, which GitHub follows.")
+    timezone: str = setting("", "The zone of the daily logs, such as `Europe/Berlin`. Empty means this machine's.")
