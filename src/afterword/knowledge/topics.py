@@ -24,11 +24,12 @@ _WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W\d{UNSPACED}][^\W{UNSPACED}]+(?:[-'â
 _PLAIN = frozenset(
     terms(
         """actually add already always another anything around ask back bad better big break call case change check code
-        come could create current default different doesn't don't else enough even ever every everything exist fail file
-        find first fix get give go going good got happen help however instead issue keep know last leave like line long
-        look lot made make many maybe mean much need never new next nothing outside inside include refuse return now old one per plain prefer problem put rather
-        really right run say see seem set show since someone something start still stop sure take tell thing think three
-        time today try two us use used user using via want way well went whole within without work would wrong yes yet"""
+        come could create current default different else enough even ever every everything exist fail file find first
+        fix get give go going good got happen help however include inside instead issue keep know last leave like line
+        long look lot made make many maybe mean much need never new next nothing now old one outside per plain prefer
+        problem put rather really refuse return right run say see seem set show since someone something start still stop
+        sure take tell thing think three time today try two us use used user using via want way well went whole within
+        without work would wrong yes yet"""
     )
 )
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from afterword.text.terms import STOP_WORDS
 
 # From the most certain to the least. Where texts disagree about a thing, the earlier kind wins.
-ENTITY_KINDS = ("file", "error", "service", "package", "person", "symbol", "name")
+# The last two are phrases, which come from a text's links and not from its names.
+ENTITY_KINDS = ("file", "error", "service", "package", "person", "symbol", "name", "decision", "solution")
 _LONGEST_NAME = 120
 
 _EXTENSIONS = (
@@ -32,10 +33,12 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     thursday friday saturday sunday mondays fridays yes ok okay todo note never always true false none null nil error
     errors warning fail failed pass new old fix add use run get set let's i'm i'll i've i'd e.g i.e etc step phase task
     option test tests file files user name string self main int bool err please thanks hey hi everyone someone nobody
-    param params return returns type""".split()
+    param params return returns type api cli json url http https html css sql yaml head main uuid utc and all the
+    key value before after summary update delete select insert where""".split()
 )
 _START, _END = r"(?<![\w./@~-])", r"(?![\w/-]|\.\w)"
 _MODULE = r"@?[A-Za-z_][\w/-]*(?:\.[\w/-]+)*"
+_IDENTIFIER = r"(?:_*[a-z][a-z\d]+[A-Z]|[A-Z][a-z\d]+[A-Z][A-Za-z]|_*[A-Za-z][A-Za-z\d]*_[A-Za-z])\w*"
 _PERSON = r"[A-Z][a-z]{2,}(?: [A-Z][a-z]+)?"
 # In order of precedence: what one pattern has taken, no later one sees. A group, if there is one, is the name.
 _PATTERNS = [
@@ -56,9 +59,9 @@ _PATTERNS = [
         ("person", rf"{_START}@([A-Za-z][A-Za-z\d-]+)(?![\w/(-]|\.\w)"),
         ("person", rf"\b(?:[Aa]sk|[Pp]ing|[Aa]ccording to|(?:owned|reviewed|approved|maintained|reported) by) ({_PERSON})\b"),
         ("person", rf"\b({_PERSON}) (?:said|asked|prefers|decided|wrote|owns|maintains|reviewed|approved|suggested)\b"),
-        ("symbol", rf"{_START}([A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w*)*)\((?!e?s\))"),
+        ("symbol", rf"{_START}(?!(?:feat|chore|docs|refactor)\()([A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w*)*)\((?!e?s\))"),
         ("symbol", r"\b(?:def|class|func|fn|struct) ([A-Za-z_]\w+)(?=[(:{]| \{)"),
-        ("symbol", rf"{_START}(?:\w+(?:\.|::))*(?:_*[a-z][a-z\d]+[A-Z]|[A-Z][a-z\d]+[A-Z][a-z]|_*[A-Za-z][A-Za-z\d]*_[A-Za-z])\w*"),
+        ("symbol", rf"{_START}(?:\w+(?:\.|::))*{_IDENTIFIER}"),
         ("symbol", r"`([A-Za-z_]\w+(?:(?:\.|::|-)[A-Za-z_]\w*)+|[A-Z][a-z]\w+)`"),
         # A capital that starts a sentence, or runs through a heading, says nothing.
         ("name", r"(?<=[a-z,] )([A-Z][a-z][a-z\d]+(?: [A-Z][a-z]+)?|[A-Z]{3,6})(?![\w/-]|\.\w| [A-Z]|'[^s])"),

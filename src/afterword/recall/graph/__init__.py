@@ -1,0 +1,1 @@
+"""The entity graph as searching and `knowledge` read it."""
