@@ -15,7 +15,13 @@ _MOST_SHOWN = 1000
 
 class Knowledge(Base):
     def graph(
-        self, thing: str | None = None, to: str | None = None, *, project: Folder = None, depth: int = 1, limit: int = 25
+        self,
+        thing: str | None = None,
+        to: str | None = None,
+        *,
+        project: Folder = None,
+        depth: int = 1,
+        limit: int = 25,
     ) -> Graph:
         """An overview of the entity graph, the neighbours of a `thing`, or the path from it `to` another.
 

@@ -30,7 +30,9 @@ def chains(network: Network, key: str | None, limit: int) -> Graph:
     table = _by_hour(events, key)
     links: dict[tuple[str, str], Edge] = {}
     for start, end, link in (*_recorded(network), *_by_pc(network, table), *_by_order(network, events)):
-        if link.basis != "pc" or (end, start) not in links:
+        # The edits after a failed run are its repair, which `resolved_by` records.
+        repair = link.basis != "stated" and start.endswith(" fails") and network.things[end].kind != "error"
+        if not repair and (link.basis != "pc" or (end, start) not in links):
             links.setdefault((start, end), link)
     ranked = sorted(links, key=lambda pair: _rank(network, pair[1], links[pair]))
     if key is None:
@@ -40,16 +42,29 @@ def chains(network: Network, key: str | None, limit: int) -> Graph:
         chosen, paths = _walk(ranked, key, limit)
     notes = [] if chosen else [f"No source states a cause, and no order of events has recurred {_REPEATS} times."]
     if not table:
-        notes.append(f"The PC algorithm has insufficient data: it needs {_FEWEST_COLUMNS} things over {_FEWEST_ROWS} active hours.")
-    return assemble(network, paths, map(links.__getitem__, chosen), focus=(key,) if key else (), note=" ".join(notes) or None)
+        notes.append(
+            f"The PC algorithm has insufficient data: it needs {_FEWEST_COLUMNS} things over {_FEWEST_ROWS} active hours."
+        )
+    return assemble(
+        network, paths, map(links.__getitem__, chosen), focus=(key,) if key else (), note=" ".join(notes) or None
+    )
 
 
 def _rank(network: Network, end: str, link: Edge) -> tuple[object, ...]:
-    support = link.count * link.count / (link.out_of or link.count)
-    return link.basis != "stated", network.things[end].kind != "error", _BASES.index(link.basis), -support, link.start, link.end
+    support = link.count * (link.count / (link.out_of or link.count)) ** 0.5
+    return (
+        link.basis != "stated",
+        network.things[end].kind != "error",
+        _BASES.index(link.basis),
+        -support,
+        link.start,
+        link.end,
+    )
 
 
-def _walk(ranked: list[tuple[str, str]], key: str, limit: int) -> tuple[list[tuple[str, str]], dict[str, tuple[str, ...]]]:
+def _walk(
+    ranked: list[tuple[str, str]], key: str, limit: int
+) -> tuple[list[tuple[str, str]], dict[str, tuple[str, ...]]]:
     """Effects and causes are followed apart, and each step keeps fewer branches than the one before."""
     chosen: dict[tuple[str, str], None] = {}
     paths: dict[str, tuple[str, ...]] = {key: (key,)}
@@ -74,7 +89,12 @@ def _recorded(network: Network) -> _Found:
             yield start, end, typed_edge(network, (start, relation, end))
     for (error, relation, file), found in network.links.items():
         if relation == "preceded_by" and len(found) >= _REPEATS:
-            yield file, error, edge(network, (file, PRECEDES, error), found, "edits")
+            edits = sum(mention.how == "changed" for mention in network.mentions[file])
+            yield (
+                file,
+                error,
+                replace(edge(network, (file, PRECEDES, error), found, "edits"), out_of=max(edits, len(found))),
+            )
 
 
 def _events(network: Network) -> list[tuple[str, Mentioned]]:

@@ -51,7 +51,7 @@ def prominence(network: Network, key: str) -> float:
     """A memory counts for more than a conversation, and a word that is merely capitalised for less than a file."""
     occasions = {occasion(mention) for mention in network.mentions[key]}
     weight = sum(1 if isinstance(one, int) else 2 for one in occasions)
-    return weight * (0.25 if network.things[key].kind in ("name", "decision", "solution") else 1)
+    return weight * {"name": 0.2, "decision": 0.2, "solution": 0.2, "symbol": 0.6}.get(network.things[key].kind, 1)
 
 
 def overview(network: Network, limit: int) -> Graph:
@@ -60,7 +60,8 @@ def overview(network: Network, limit: int) -> Graph:
     around = {key: [pair for pair in _edges_at(network, key) if pair[0] in chosen] for key in chosen}
     best = [edge for edges in around.values() for _, edge in edges[:1]]
     rest = sorted((edge for edges in around.values() for _, edge in edges), key=_rank)
-    edges = sorted(list(dict.fromkeys(best + rest))[: limit * 3 // 2], key=_rank)
+    distinct = {(edge.start, edge.relation, edge.end): edge for edge in best + rest}
+    edges = sorted(list(distinct.values())[: limit * 3 // 2], key=_rank)
     return assemble(network, dict.fromkeys(chosen, ()), edges, note=None if chosen else EMPTY)
 
 
@@ -120,7 +121,7 @@ def _edges_at(network: Network, key: str, only: str | None = None) -> list[tuple
 
 
 def _rank(one: Edge) -> tuple[float, str, str, str]:
-    return -one.count * {"stated": 4, "edits": 2}.get(one.basis, 1), one.start, one.end, one.relation
+    return -one.count * {"stated": 4, "edits": 1.5}.get(one.basis, 1), one.start, one.end, one.relation
 
 
 def typed_edge(network: Network, link: tuple[str, str, str]) -> Edge:

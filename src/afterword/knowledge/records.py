@@ -25,7 +25,7 @@ class Edge:
     count: int
     # `stated`: a source says so. The others are associations: `together`, `edits`, `order` and `pc`.
     basis: str
-    out_of: int | None = None  # how often `start` came up, for `order` and `pc`
+    out_of: int | None = None  # in a chain: the edits, occasions or hours of `start`
     correlation: float | None = None  # for `pc`
     first: datetime | None = None
     last: datetime | None = None

@@ -105,5 +105,7 @@ def mentions(db: Database, project: str | None, most: int) -> list[Mentioned]:
 
 
 def links(db: Database, project: str | None) -> Iterable[Linked]:
-    sql = "SELECT * FROM graph_links WHERE ?1 IS NULL OR project IN (?1, '') ORDER BY time, source, start, relation, end"
+    sql = (
+        "SELECT * FROM graph_links WHERE ?1 IS NULL OR project IN (?1, '') ORDER BY time, source, start, relation, end"
+    )
     return map(Linked._make, db.rows(sql, project))

@@ -13,19 +13,23 @@ from afterword.text.sizes import one_line
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？\n]")
 # A sentence that denies, asks or supposes states no link.
 _UNSURE = re.compile(
-    r"\b(?:not|never|no longer|if|whether|unless|maybe|perhaps|might|may|could|would|let me)\b|n[’']t\b|[?？]", re.IGNORECASE
+    r"\b(?:not|never|no longer|if|whether|unless|maybe|perhaps|might|may|could|would|let me)\b|n[’']t\b|[?？]",
+    re.IGNORECASE,
 )
-_GAP = r"(?:\W+\w+){0,%d}?\W+"
+# A few words, with no punctuation that would start another clause.
+_SPACE = r"(?:[\s`*'\"’-]|\(\))+"
+_GAP = rf"(?:{_SPACE}\w+){{0,%d}}?{_SPACE}"
 _FIXED = "fix(?:ed|es)|resolve[ds]|solve[ds]"
 # The relation, whether the second thing is its start, what must precede the first thing, and what joins the two
 # with how many words may stand before and after it. The first that fits wins.
 _WORDINGS = [
     (relation, backwards, re.compile(f"(?:{lead})\\W*$", re.I), re.compile(f"{_GAP % before}(?:{verb}){_GAP % after}", re.I))
     for relation, backwards, lead, verb, before, after in (
-        ("caused", True, "", "(?:caused|triggered|raised|thrown) by|due to|because", 5, 4),
+        ("caused", True, "", "(?:caused|triggered|raised|thrown) by|due to", 5, 3),
+        ("caused", True, "", r"(?:fail|crash|break|broke|happen|occur)\w* because", 3, 3),
         ("resolved_by", False, "", f"(?:{_FIXED}) (?:by|in|with)", 6, 6),
         ("resolved_by", False, rf"\b(?:{_FIXED})(?: \w+){{0,2}}", "by", 3, 6),
-        ("caused", False, "", "cause[ds]|causing|broke|breaks|leads to|led to|results in|resulted in|raises|throws", 4, 3),
+        ("caused", False, "", "cause[ds]|causing|broke|breaks|(?:leads|led) to|result(?:s|ed) in|raises|throws", 3, 2),
         ("resolved_by", True, "", _FIXED, 4, 2),
         ("supersedes", True, "", "(?:replaced|superseded) (?:by|with)|renamed to", 2, 1),
         ("supersedes", True, r"\b(?:replaced|swapped)(?: the)?", "with|by|for", 1, 1),
@@ -39,7 +43,9 @@ _WORDINGS = [
         ("debugged_with", False, r"\b(?:debugged|traced|diagnosed)(?: the)?", "with|using", 3, 1),
     )
 ]  # fmt: skip
-_REMEDY = re.compile(rf"\b(?:(?:{_FIXED})\b.{{0,80}}?\bby|(?:fix|workaround|solution) (?:is|was)(?: to)?) ([^,(]{{8,}})", re.I)
+_REMEDY = re.compile(
+    rf"\b(?:(?:{_FIXED})\b.{{0,80}}?\bby|(?:fix|workaround|solution) (?:is|was)(?: to)?) ([^,(]{{8,}})", re.I
+)
 _IMPORT_LINE = re.compile(r"\s*(?:from \S+ import |import )|.*\brequire\(")
 
 
@@ -56,7 +62,13 @@ def relations(text: str, found: Sequence[Mention]) -> list[Relation]:
     for start, stop, named in _sentences(text, found):
         if not _UNSURE.search(text, start, stop):
             links += _in_sentence(text, start, stop, named)
-    return [link for link in dict.fromkeys(links) if link.start.key != link.end.key]
+    return [link for link in dict.fromkeys(links) if _makes_sense(link)]
+
+
+def _makes_sense(link: Relation) -> bool:
+    if link.relation == "resolved_by":
+        return link.start.kind == "error" and link.start.key != link.end.key
+    return link.start.key != link.end.key and not (link.relation == "caused" and link.end.kind == "name")
 
 
 def _sentences(text: str, found: Sequence[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
@@ -83,7 +95,11 @@ def _in_sentence(text: str, start: int, stop: int, named: list[Mention]) -> list
                 links.append(Relation(ends[0], relation, ends[1]))
                 break
     errors = [mention.entity for mention in named if mention.entity.kind == "error"]
-    if errors and all(link.relation != "resolved_by" for link in links) and (remedy := _REMEDY.search(text, start, stop)):
+    if (
+        errors
+        and all(link.relation != "resolved_by" for link in links)
+        and (remedy := _REMEDY.search(text, start, stop))
+    ):
         links.append(Relation(errors[0], "resolved_by", Entity("solution", one_line(remedy[1].rstrip(" .!;\n"), 80))))
     return links
 
@@ -94,5 +110,9 @@ def _imports(text: str, found: Sequence[Mention]) -> Iterator[Relation]:
     for mention in found:
         if mention.entity.kind == "file":
             file = mention.entity
-        elif file and mention.entity.kind == "package" and _IMPORT_LINE.match(text, text.rfind("\n", 0, mention.start) + 1):
+        elif (
+            file
+            and mention.entity.kind == "package"
+            and _IMPORT_LINE.match(text, text.rfind("\n", 0, mention.start) + 1)
+        ):
             yield Relation(file, "imports", mention.entity)

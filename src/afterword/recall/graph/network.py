@@ -44,7 +44,11 @@ class Network:
     def named_in(self, text: str) -> list[str]:
         """The known things in a question, where they are often typed in lower case."""
         words = re.findall(r"[\w./@-]*\w", text)
-        names = [*(entity.name for entity in entities(text)), *words, *map(" ".join, zip(words, words[1:], strict=False))]
+        names = [
+            *(entity.name for entity in entities(text)),
+            *words,
+            *map(" ".join, zip(words, words[1:], strict=False)),
+        ]
         return [key for key in dict.fromkeys(map(self.key, names)) if key in self.things]
 
     @cached_property
@@ -113,7 +117,10 @@ def load(home: Home, project: str | None) -> Network:
 
 def _entity(key: str, found: list[Mentioned]) -> Entity:
     spellings = Counter(mention.name for mention in found if mention.name.casefold() == key)
-    return Entity(min((mention.kind for mention in found), key=ENTITY_KINDS.index), spellings.most_common(1)[0][0])
+    kinds = Counter(mention.kind for mention in found)
+    # One odd sentence does not make a person of a word that a hundred others use as a plain name.
+    likely = [kind for kind, times in kinds.items() if times * 4 >= max(kinds.values())]
+    return Entity(min(likely, key=ENTITY_KINDS.index), spellings.most_common(1)[0][0])
 
 
 def _file_aliases(mentions: list[Mentioned]) -> dict[str, str]:

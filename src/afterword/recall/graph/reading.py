@@ -14,7 +14,7 @@ from afterword.store.database import Database
 from afterword.store.graph import Linked, Mentioned
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import Entity, entities, mentions
-from afterword.text.gists import headline
+from afterword.text.gist import headline
 from afterword.text.relations import Relation, relations
 from afterword.times import to_ms
 
@@ -131,7 +131,9 @@ def _of_memory(memory: Memory, older: dict[str, Memory]) -> list[Mentioned | Lin
 
 
 def _chosen(text: str) -> Entity | None:
-    wording = re.compile(r"(?<!not )(?<!n't )(?<!never )\b(?:use[sd]?|chose|picked|adopted|went with|(?:ed|ing) to)\W+$", re.I)
+    wording = re.compile(
+        r"(?<!not )(?<!n't )(?<!never )\b(?:use[sd]?|chose|picked|adopted|went with|(?:ed|ing) to)\W+$", re.I
+    )
     return next((m.entity for m in mentions(text) if wording.search(text[max(0, m.start - 30) : m.start])), None)
 
 
@@ -145,7 +147,9 @@ def _replaced(old: Sequence[Entity], new: Sequence[Entity]) -> Iterator[Relation
             yield Relation(entity, "supersedes", alike[0])
 
 
-def _of_conversation(conversation: Conversation, timeline: list[tuple[int, Turn | ToolCall]]) -> list[Mentioned | Linked]:
+def _of_conversation(
+    conversation: Conversation, timeline: list[tuple[int, Turn | ToolCall]]
+) -> list[Mentioned | Linked]:
     """A tool call has no id of its own, so it is traced to the request that it served."""
     found, work = _Rows(conversation.project, conversation.number), _Work()
     request = ""
