@@ -1,0 +1,224 @@
+"""Reading a note as a statement: what it is about, what it says of that, and what it denies."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Literal
+
+from afterword.text import english, quantities
+from afterword.text.english import stem
+from afterword.text.terms import UNSPACED
+
+Role = Literal["content", "name", "amount", "linking", "filler", "negation", "break"]
+
+# Other ways of saying what the word lists have a word for.
+_PHRASES = tuple(
+    (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), plain)
+    for pattern, plain in (
+        (r"can't|cannot", "can not"),
+        (r"won't", "will not"),
+        (r"(\w+)n't", r"\1 not"),
+        (r"(\w+)'(?:s|re|ve)|(you)'ll", r"\1\2"),
+        (r"you can(?= only| find)", "you"),
+        (r"no longer", "now not"),
+        (r"these days|from now on|going forward|any more|as of (?:this |last )?\w+", "now"),
+        (r"used to be|we used to", "previously"),
+        (r"^(?:note|remember|reminder|fyi|important|heads up)(?: that|(?=[:,]))|make sure(?: to| that)?|be sure to", ""),
+        (r"(?:takes?|took) place", "happens"),
+        (r"(?:depends?|rel(?:y|ies)) on|(?:has|have|needs?) to", "needs"),
+        (r"at most|no more than|up to|(?:limited|restricted) to|limit", "maximum"),
+        (r"at least|no (?:fewer|less) than", "minimum"),
+        (r"(?:more|greater|larger|bigger|longer|higher) than|over(?= [$€£]?\d)", "above"),
+        (r"(?:less|fewer|smaller|shorter|lower) than", "below"),
+        (r"(?:turn|switch)(?:ed|s)? off|(?<=is )off|(?<=are )off", "disabled"),
+        (r"(?:turn|switch)(?:ed|s)? on|(?:(?<=is )|(?<=are ))on(?= by| in| for|\W*$)", "enabled"),
+        (r"kick(?:s|ed)? off", "start"),
+        (r"by hand", "manually"),
+        (r"last(?= for| \d| (?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty) \w+\W*$)|good for", "lasts"),
+        (r"(?:took|taken|takes) over(?: from)?", "replaced"),
+        (r"off[ -]limits|(?:stay|steer|keep) (?:away from|clear of)", "forbidden"),
+        (r"(?:only )?(?:in order|so as) to", "to"),
+        (r"or (?:later|newer|higher|above|more)|and (?:later|newer|above|up)", "minimum"),
+        (r"pull requests?|prs", "PR"),
+        (r"working day(s?)", r"business day\1"),
+        (r"go(?:es)? out|go(?= to| in| into| through)", "goes"),
+        (r"under(?= [\w.~-]*/)", "in"),
+        (r"allows(?= \d)", "has maximum"),
+        (r"(time|hand|roll|log|sign|back|set|clean|check|fail|start|shut)(?:s|ed)?[ -](out|over|back|up|down)", r"\1\2"),
+        (r"(front|back)[ -]end", r"\1end"),
+        (r"(?<=\w) (?:rather than|instead of|in place of)", ", not"),
+        (r"rather than|instead of", "not"),
+        (r"((?:prefer|favou?r|ch[o]+se|pick)\w* [^.;]{1,80}?) (?:over|to(?! use))", r"\1, not"),
+        (r"prefer(?:s|red)?(?=[^.;]{1,80}, not)|favou?r(?=[^.;]{1,80}, not)", "use"),
+        (r"(?:not|never) ([^.;,]{1,80}?) without", r"\1 needs"),
+        (r"(?:not|never) ([^.;,]{1,80}?) until", r"\1 after"),
+        (r"without|with no", ", not"),
+    )
+)
+_CODE = re.compile(r"`([^`\n]+)`")
+_TOKEN = re.compile(
+    rf"[{UNSPACED}]|§\w+:[\w.]*\w|(?<!\w)(?:--?|[.~/#@$]+(?=[^\W\d]))?[^\W{UNSPACED}]+(?:[./:=@][^\W{UNSPACED}]+|(?<=\d)-\d+)*[+#]*"
+    rf"|[^\W{UNSPACED}]+|(?<!\w)-(?!\w)|!=|[^\w\s\"'()!-]"
+)
+_BREAKS = frozenset(". , ; : - — – but because since".split())
+# "Not allowed" says no more than "not", but "need not" and "not always" say less.
+_WHEN_DENIED: dict[str, Role] = {"allow": "filler", **dict.fromkeys(("need", "all", "every", "always", "both"), "content")}
+_CHANGES_ONLY_ACTIVE = frozenset({"removed", "dropped", "updated", "cut", "raised", "stopped", "renamed", "moved", "replaced"})
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    written: str  # in lower case
+    key: str  # the same for its other forms and its synonyms
+    role: Role
+    denied: bool = False
+
+    @property
+    def counts(self) -> bool:
+        return self.role in ("content", "name", "amount")
+
+
+@dataclass(frozen=True)
+class Statement:
+    words: tuple[Word, ...]
+
+    @cached_property
+    def content(self) -> list[Word]:
+        return [word for word in self.words if word.counts]
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset(word.key for word in self.content)
+
+    @cached_property
+    def amounts(self) -> list[str]:
+        return [word.key for word in self.words if word.role == "amount"]
+
+    @cached_property
+    def denied(self) -> frozenset[str]:
+        """What appears only in negative clauses."""
+        return self.keys - {word.key for word in self.content if not word.denied}
+
+    @cached_property
+    def is_negative(self) -> bool:
+        return bool(self.content) and self.content[0].denied
+
+    @cached_property
+    def announces_change(self) -> bool:
+        """ "Rows were removed" tells of a change, but "rows are removed" of a habit."""
+        return any(
+            word.written in english.CHANGES
+            and not (word.written in _CHANGES_ONLY_ACTIVE and before.written in ("is", "are", "be", "get", "gets"))
+            for before, word in pairwise((Word("", "", "break"), *self.words))
+        )
+
+    @cached_property
+    def verb(self) -> int:
+        """Where the subject ends: 0 for a command, and past the last word if no verb is found."""
+        words = self.words
+        if not words or (len(words) > 1 and _opens_command(words[0], words[1])):
+            return 0
+        for at, word in enumerate(words):
+            if word.written in english.AUXILIARIES or word.written in (":", "=", "now", "goes", "gets"):
+                return at
+            if at and _is_verb(words[at - 1], word, words[at + 1 : at + 4]):
+                return at
+        return len(words)
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        return frozenset(word.key for word in self.words[: self.verb] if word.counts)
+
+    def after(self, *markers: str) -> frozenset[str]:
+        """The phrases that follow these words."""
+        found, inside = set(), False
+        for word in self.words:
+            if word.written in english.PREPOSITIONS or word.written in markers or word.role == "break":
+                inside = word.written in markers
+            elif inside and word.counts:
+                found.add(word.key)
+            elif word.role == "linking" or word.written in english.AUXILIARIES:
+                inside = False
+        return frozenset(found)
+
+
+@lru_cache(maxsize=2048)
+def read(text: str) -> Statement:
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("“", '"').replace("”", '"')
+    words: list[Word] = []
+    for at, part in enumerate(_CODE.split(text)):
+        if at % 2:
+            words += [Word(piece, stem(piece) if piece.isalpha() else piece, "name") for piece in part.split()]
+            continue
+        for pattern, plain in _PHRASES:
+            part = pattern.sub(plain, part)
+        for token in _TOKEN.findall(quantities.normalised(part)):
+            words.append(_word(token, opens=not words or words[-1].written in (".", ":")))
+    return Statement(tuple(_with_denials(words)))
+
+
+def _word(token: str, *, opens: bool) -> Word:
+    written = token.lower()
+    if quantities.kind_of(token):
+        return Word(written, token, "amount")
+    if written in _BREAKS:
+        return Word(written, written, "break")
+    if not token.isalpha():
+        # Case matters in a path or a flag, but not in "S3" or "Node.js".
+        return Word(written, token if re.search(r"[/_=]|^-", token) else written, "name")
+    key = stem(re.sub(r"(?<=ual)ly$|(?<=ic)ally$", "", english.IRREGULAR.get(written, written)))
+    key = english.SAME.get(key, key)
+    named = token != written and (not opens or (len(token) > 1 and token[1:] != written[1:]))
+    if written in english.NEGATIONS:
+        return Word(written, "not", "negation")
+    if named and written not in english.AUXILIARIES:
+        return Word(written, key, "name")
+    if written in english.FILLERS:
+        return Word(written, written, "filler")
+    is_noun = written.endswith(("ation", "ations"))
+    return Word(written, key, "linking" if key in english.LINKING_VERBS and not is_noun else "content")
+
+
+def _with_denials(words: list[Word]) -> list[Word]:
+    """A negation covers its clause, and a second one cancels it."""
+    clauses: list[list[Word]] = [[]]
+    for word in words:
+        if word.role == "break" and word.written != ":":
+            clauses.append([])
+        clauses[-1].append(word)
+    marked = []
+    for clause in clauses:
+        denied = sum(word.role == "negation" for word in clause) % 2 == 1
+        for word in clause:
+            role = _WHEN_DENIED.get(word.key, word.role) if denied else word.role
+            marked.append(replace(word, denied=denied, role=role))
+    return marked
+
+
+def _opens_command(first: Word, second: Word) -> bool:
+    if first.written in ("we", "i", "you", "always", "never", "do", "avoid", "please"):
+        return True
+    plain = not first.written.endswith(("s", "ing", "ed", "ment", "er"))
+    return plain and first.role != "name" and stem(first.written) in english.COMMANDS and second.written not in english.AUXILIARIES
+
+
+def _is_verb(before: Word, word: Word, following: tuple[Word, ...]) -> bool:
+    """By agreement with the word before it: "logs rotate", "the printer prints"."""
+    if word.role not in ("content", "linking") or before.role in ("filler", "break", "negation"):
+        return False
+    if any(later.written in english.AUXILIARIES for later in following[:2]):
+        return False
+    if word.written.endswith("ed") or _ends_in_s(before):
+        return word.role == "linking" or not word.written.endswith("ing")
+    if not _ends_in_s(word):
+        return False
+    next_is_verb = bool(following) and following[0].role in ("content", "linking") and not _ends_in_s(following[0])
+    return word.role == "linking" or not next_is_verb
+
+
+def _ends_in_s(word: Word) -> bool:
+    return word.role in ("content", "linking") and bool(re.search(r"(?<![sui])(?<!ic)s$", word.written))
