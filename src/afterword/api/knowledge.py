@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from pathlib import PurePath
 
-from afterword.api.base import Base
+from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
-from afterword.knowledge.records import Graph
+from afterword.knowledge.records import Coverage, Gap, Graph, Story, Topic
 from afterword.projects import Folder, Project
+from afterword.records import Saved
+from afterword.store import transcripts
+from afterword.store.memories import Scope
 from afterword.text.cleaning import clean
+from afterword.times import parse_past, to_ms
 
 _MOST_SHOWN = 1000
 
@@ -55,6 +60,77 @@ class Knowledge(Base):
         place = self._project(project)
         network = load(self._home, place.key)
         return causes.chains(network, None if thing is None else graph.find(network, _name(place, thing)), limit)
+
+    def topics(self, topic: str | None = None, *, project: Folder = None) -> list[Topic]:
+        """The project's topics, largest first, or only the one that `topic` picks, with its subtopics.
+
+        `topic` is a number from 1, a name, words about it, or the id of one of its memories.
+        """
+        from afterword.knowledge.browsing import topics
+
+        return topics(self._home, self._project(project), None if topic is None else _typed(topic, "topic"))
+
+    def story(
+        self,
+        about: str | None = None,
+        *,
+        project: Folder = None,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
+        by: str = "day",
+        limit: int = 10,
+    ) -> Story:
+        """What happened, `by` day (in UTC) or topic. `about` keeps the turns and memories that hold all its words."""
+        from afterword.knowledge.story import story
+
+        _check_range("limit", limit, _MOST_SHOWN)
+        if by not in ("day", "topic"):
+            raise BadInput(f"A story is told by day or by topic, not by {by!r}.")
+        now = self._home.now()
+        start, end = parse_past(since, now, "--since"), parse_past(until, now, "--until", end_of_day=True)
+        if start and end and start > end:
+            raise BadInput("--since is later than --until. Swap them.")
+        scope = Scope(
+            project=self._project(project).key,
+            history=True,
+            without_kinds=("prediction",),
+            since=to_ms(start) if start else None,
+            until=to_ms(end) if end else None,
+        )
+        return story(self._home, scope, None if about is None else _typed(about, "subject"), by, limit)
+
+    @uses_models
+    def note(self, name: str, *, project: Folder = None, conversation: str | None = None) -> Saved:
+        """Save a note under `name` from a conversation: by default the current one, else the project's latest."""
+        from afterword.hosts import ingest
+        from afterword.knowledge import notes
+
+        home, name, place = self._home, _typed(name, "note's name"), self._project(project, writing=True)
+        # The exchange that asks for the note has not been read yet.
+        if (session := notes.session_of(home)) and home.settings.capture.enabled:
+            ingest.ingest(home, [p for p in transcripts.stamps(home.db) if session in p.name and p.is_file()], None)
+        return notes.write(home, notes.conversation_for(home, place, conversation), name)
+
+    @uses_models
+    def gaps(self, *, project: Folder = None, limit: int = 20) -> list[Gap]:
+        """What memory lacks or doubts, the most severe first."""
+        from afterword.knowledge.gaps import gaps
+
+        _check_range("limit", limit, _MOST_SHOWN)
+        return gaps(self._home, self._project(project), limit)
+
+    @uses_models
+    def coverage(self, question: str, *, project: Folder = None) -> Coverage:
+        """How well memory covers one question."""
+        from afterword.knowledge.gaps import coverage
+
+        return coverage(self._home, self._project(project), _typed(question, "question")[:4000])
+
+
+def _typed(given: str, what: str) -> str:
+    if not (text := clean(str(given)).strip()):
+        raise BadInput(f"The {what} is empty. Give a word or more.")
+    return text
 
 
 def _check_range(what: str, value: int, most: int) -> None:

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from afterword.errors import BadInput
 from afterword.knowledge.records import Edge, Graph, Node
-from afterword.recall.graph.network import Network, occasion
+from afterword.recall.graph.network import Network, is_inside, occasion
 from afterword.store.graph import Linked, Mentioned
 from afterword.text.sizes import one_line
 from afterword.times import from_ms
@@ -51,6 +51,8 @@ def prominence(network: Network, key: str) -> float:
     """A memory counts for more than a conversation, and a word that is merely capitalised for less than a file."""
     occasions = {occasion(mention) for mention in network.mentions[key]}
     weight = sum(1 if isinstance(one, int) else 2 for one in occasions)
+    if network.things[key].kind == "file" and not is_inside(key):
+        return weight * 0.2
     return weight * {"name": 0.2, "decision": 0.2, "solution": 0.2, "symbol": 0.6}.get(network.things[key].kind, 1)
 
 

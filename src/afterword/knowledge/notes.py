@@ -1,0 +1,133 @@
+"""A named topic note, put together from what one conversation says and did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from afterword import lookup
+from afterword.capture.saving import save
+from afterword.errors import BadInput
+from afterword.home import Home
+from afterword.knowledge.story import commit_subject, request_line
+from afterword.projects import Project
+from afterword.recall.graph.network import is_inside
+from afterword.records import Conversation, Memory, Saved, Source, ToolCall, Turn, new_id, short
+from afterword.store import archive
+from afterword.text.breakage import broken, check_in
+from afterword.text.entities import entities
+from afterword.text.gist import fit
+from afterword.text.sizes import count, one_line
+from afterword.times import day
+
+_MOST_LINES = 8
+Timeline = Sequence[Turn | ToolCall]
+
+
+def session_of(home: Home) -> str | None:
+    """The id of the conversation that this process runs in, if its host says."""
+    session = (home.agent or "").rpartition(":")[2]
+    return session if session not in ("", "unknown") else None
+
+
+def conversation_for(home: Home, project: Project, given: str | None) -> Conversation:
+    """The one that is named, else the one that this process runs in, else the project's latest."""
+    if given is not None:
+        found = [
+            one for one in archive.conversations_starting_with(home.db, lookup.prefix_of(given)) if not one.subagent
+        ]
+        return lookup.only(found, given, "conversation", "recall")
+    session = session_of(home)
+    if session and archive.is_muted(home.db, session):
+        raise BadInput(
+            "Capture is off for this conversation. Write the note with `afterword remember --kind note --key NAME`."
+        )
+    own = archive.conversations_starting_with(home.db, session) if session else []
+    for one in (*own, *archive.conversations(home.db, project.key, 200)):
+        if not one.subagent:
+            return one
+    raise BadInput(
+        "This project has no conversation to write from. Run `afterword ingest`, "
+        "or write the note with `afterword remember --kind note --key NAME`."
+    )
+
+
+def write(home: Home, conversation: Conversation, name: str) -> Saved:
+    timeline = [entry for _, entry in archive.timeline(home.db, conversation.number)]
+    turns = [entry for entry in timeline if isinstance(entry, Turn)]
+    if not turns:
+        raise BadInput(f"The conversation {short(conversation.id)} is empty. Name another with --conversation.")
+    requests = [turn for turn in turns if turn.role == "user"] or turns[:1]
+    purpose = next((turn for turn in requests if len(turn.text) >= 25), requests[0])
+    replies = [turn.text for turn in turns if turn.role != "user"]
+    conclusion = next((text for text in reversed(replies[-5:]) if len(text) >= 80), replies[-1] if replies else "")
+    named = Counter(entity.name for turn in turns for entity in entities(turn.text))
+    branch = f"branch {turns[-1].branch}" if turns[-1].branch else None
+    sections = {
+        "Environment": ", ".join(filter(None, [conversation.host, branch, day(conversation.updated)])),
+        "Purpose": request_line(purpose.text, 400),
+        "Steps": _listed(_steps(timeline, purpose)),
+        "Errors and attempts": _listed(_attempts(timeline)),
+        "Conclusion": fit(conclusion, 800),
+        "Keywords": ", ".join(keyword for keyword, _ in named.most_common(8)),
+    }
+    body = "\n\n".join(f"{title}:\n{text}" for title, text in sections.items() if text)
+    note = Memory(
+        id=new_id(),
+        kind="note",
+        key=name,
+        text=f"{name}\n\n{body}",
+        created=home.now(),
+        source=Source(
+            name="conversation", host=conversation.host, conversation=conversation.id, time=conversation.updated
+        ),
+        project=conversation.project,
+        confidence=0.8,
+        protected=True,
+    )
+    return save(home, note)
+
+
+def _listed(lines: list[str]) -> str:
+    if len(lines) > _MOST_LINES:
+        half = _MOST_LINES // 2
+        lines = [*lines[:half], f"({len(lines) - 2 * half} more)", *lines[-half:]]
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _steps(timeline: Timeline, purpose: Turn) -> list[str]:
+    steps: list[list[str]] = []
+    changed: set[str] = set()
+    for entry in timeline:
+        if isinstance(entry, Turn):
+            if entry.role == "user" and entry is not purpose and len(entry.text) >= 25:
+                steps.append(["Asked:", request_line(entry.text)])
+        elif entry.failed:
+            continue
+        elif entry.changes_file and entry.file and is_inside(entry.file) and entry.file not in changed:
+            changed.add(entry.file)
+            if not steps or steps[-1][0] != "Changed":
+                steps.append(["Changed"])
+            steps[-1].append(entry.file)
+        elif subject := commit_subject(entry.summary):
+            steps.append(["Committed:", subject])
+    return [one_line(f"{verb} {', '.join(what)}", 240) for verb, *what in steps]
+
+
+def _attempts(timeline: Timeline) -> list[str]:
+    """Only the names of errors are taken from a command's output, which is nobody's word."""
+    failures: dict[str, list[list[str]]] = {}
+    passed: dict[str, bool] = {}
+    for call in (entry for entry in timeline if isinstance(entry, ToolCall) and not entry.file):
+        command = check_in(call.summary) or one_line(call.summary, 80)
+        passed[command] = call.failed is False
+        if call.failed and (errors := broken(call.summary, call.output)):
+            failures.setdefault(command, []).append(
+                [error.name for error in errors if error.name != f"{command} fails"]
+            )
+    lines = []
+    for command, runs in failures.items():
+        names = ", ".join(list(dict.fromkeys(name for run in runs for name in run))[:3])
+        ending = "then passed" if passed[command] else "and was not seen to pass"
+        lines.append(f"`{command}` failed {count(len(runs), 'time')}{f' ({names})' if names else ''}, {ending}.")
+    return lines
