@@ -54,7 +54,8 @@ def is_retired(memory: Memory) -> bool:
 
 
 def _cools(home: Home, memory: Memory) -> bool:
-    return home.settings.upkeep.cooling and not (memory.pinned or memory.protected or memory.kind == "constraint")
+    lasting = memory.kind == "constraint" or (memory.kind == "note" and memory.key)
+    return home.settings.upkeep.cooling and not (memory.pinned or memory.protected or lasting)
 
 
 def _last_stated(memory: Memory) -> datetime:

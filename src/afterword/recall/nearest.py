@@ -9,19 +9,22 @@ from afterword.recall import layout as layouts
 from afterword.recall.embedding import Floats
 from afterword.recall.matching import MOST_TERMS, Matching, Postings, rarity
 from afterword.records import Memory
-from afterword.store import memories
+from afterword.store import curation, memories
 from afterword.text.terms import overlap, terms
 
 
 def nearest_memories(
-    home: Home, project: str | None, text: str, vector: Floats | None, count: int
+    home: Home, project: str | None, text: str, vector: Floats | None, count: int, *, ended: bool = False
 ) -> list[tuple[Memory, float]]:
     """Among the project's and the global ones, closest first. Similarity is the cosine of the texts, not of their cues;
-    where either has no vector it is the overlap of their terms."""
+    where either has no vector it is the overlap of their terms. `ended` looks among the project's inactive ones."""
     own = terms(text)
     with home.db.snapshot():
         layout = layouts.load(home, "memory")
-        allowed = layouts.memory_mask(home, layout, memories.Scope(project=project or ""))
+        if ended:
+            allowed = np.isin(layout.owner, curation.ended_numbers(home.db, project))
+        else:
+            allowed = layouts.memory_mask(home, layout, memories.Scope(project=project or ""))
         if not allowed.any():
             return []
         postings = Postings(home.db, layout, list(dict.fromkeys(own))[:MOST_TERMS])

@@ -23,7 +23,7 @@ def contradicts(old: Statement, new: Statement, similarity: float) -> bool:
         return _takes_over(old, new)
     if _rival_tools(old, new):
         return True
-    return _same_topic(old, new) and _other_value(old, new, similarity)
+    return _same_topic(old, new, similarity) and _other_value(old, new, similarity)
 
 
 def replaces(old: Statement, new: Statement) -> bool:
@@ -56,7 +56,9 @@ def _other_thing(old: Statement, new: Statement) -> bool:
         return True
     scopes = ("for", "when", "if", "during")
     conditions = {word.key for word in new.content if word.role != "amount" and word.key.isalnum()}
-    if new.after(*scopes) & come & conditions and (old.after(*scopes) & gone or old.keys - gone <= new.keys and _is_parallel(old, new)):
+    if new.after(*scopes) & come & conditions and (
+        old.after(*scopes) & gone or old.keys - gone <= new.keys and _is_parallel(old, new)
+    ):
         return True
     if come & english.SETTINGS & new.after("in", "on") or (new_qualifiers & old.subject & new.subject):
         return True
@@ -128,11 +130,13 @@ def _takes_over(old: Statement, new: Statement) -> bool:
 def _rival_tools(old: Statement, new: Statement) -> bool:
     """ "We use Postgres" and "we moved to MySQL" share no word."""
     gone, come = _own(old, new), _own(new, old)
-    jobs = {english.RIVALS.get(key) for key in gone - old.denied} & {english.RIVALS.get(key) for key in come - new.denied}
+    jobs = {english.RIVALS.get(key) for key in gone - old.denied} & {
+        english.RIVALS.get(key) for key in come - new.denied
+    }
     return bool(jobs - {None}) and (len(come) == 1 and (new.announces_change or len(gone) == 1))
 
 
-def _same_topic(old: Statement, new: Statement) -> bool:
+def _same_topic(old: Statement, new: Statement, similarity: float) -> bool:
     shared = old.keys & new.keys
     topic = (old.subject if old.verb < len(old.words) else None) or old.keys - set(old.amounts)
     if not shared - set(old.amounts):
@@ -142,8 +146,9 @@ def _same_topic(old: Statement, new: Statement) -> bool:
     # Longer notes share a subject by chance, so they must share more of the rest.
     enough = len(shared) >= (0.6 * smaller if smaller > 8 else 0.25 * smaller)
     if new.announces_change:
-        return enough and (covered >= 0.5 or len(shared) >= 0.5 * smaller)
-    return enough and (covered > 0.6 or (covered >= 0.5 and not (old.subject and new.subject - shared)) or len(shared) >= 0.75 * smaller)
+        return enough and (covered >= 0.5 or len(shared) >= 0.5 * smaller or similarity >= _SAME_SLOT)
+    keeps_subject = similarity >= _SAME_SLOT or not (old.subject and new.subject - shared)
+    return enough and (covered > 0.6 or len(shared) >= 0.75 * smaller or (covered >= 0.3 and keeps_subject))
 
 
 def _other_value(old: Statement, new: Statement, similarity: float) -> bool:

@@ -23,8 +23,12 @@ def _classes(groups: str) -> dict[str, str]:
 
 
 # Matched as written.
-AUXILIARIES = frozenset("is are am was were be been being has have had do does did must should shall will can may".split())
-PREPOSITIONS = frozenset("in on at for to from by with of as via through into onto within inside during per over".split())
+AUXILIARIES = frozenset(
+    "is are am was were be been being has have had do does did must should shall will can may".split()
+)
+PREPOSITIONS = frozenset(
+    "in on at for to from by with of as via through into onto within inside during per over".split()
+)
 FILLERS = (AUXILIARIES - {"was", "were", "will", "can", "may"}) | PREPOSITIONS | frozenset(
     """a an the we our ours us you your i my it its them this that these those there here and then so also
     all every each any always please just simply currently still very really which who whose when whenever where while
@@ -47,7 +51,8 @@ IRREGULAR = dict(
 LINKING_VERBS = _stems(
     """use run keep store live reside sit locate find put place get make do happen occur take come set define hold need
     require host base power handle belong listen express follow stay remain retain configure rely carry perform
-    execute operate exist declare specify speak persist arrive treat fire trigger""")
+    execute operate exist declare specify speak persist arrive treat fire trigger"""
+)
 STORING_VERBS = _stems("store keep live reside hold retain persist save write record put")
 # Words that one wording may leave out, but that differ from each other: "the billing (service)" is not "the billing job".
 OMISSIBLE = _stems(
@@ -87,7 +92,9 @@ NUMBERED = _stems(
     event example round batch migration writer worker thread process"""
 )
 # Verbs that take many objects at once, so that a second object adds to the first.
-ADDITIVE = _stems("support accept include contain add fix skip provide offer expose allow fail cover import test like own need")
+ADDITIVE = _stems(
+    "support accept include contain add fix skip provide offer expose allow fail cover import test like own need"
+)
 # Verbs whose object has one subject, so that a second subject replaces the first.
 EXCLUSIVE = _stems("own lead maintain manage handle power host")
 COMMANDS = _stems("use run prefer keep put store set write deploy install call name add make send return build pin")

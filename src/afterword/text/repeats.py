@@ -10,14 +10,22 @@ from afterword.text.statements import Statement, Word
 
 _DIRECTIONS = (("from",), ("to", "into"), ("by",), ("before",), ("after",), ("than",), ("per",), ("for",))
 _SYMMETRIC = frozenset("and or a an the is are".split())
-_NOT_STORING = {stem(verb) for verb in "run take show send report return build serve print publish deploy create".split()}
+_NOT_STORING = {
+    stem(verb) for verb in "run take show send report return build serve print publish deploy create".split()
+}
 _AFTER, _ENDING = stem("after"), {stem("expire"), stem("timeout")}
 
 
 def repeats(old: Statement, new: Statement) -> bool:
     """The same things, amounts and denials in the same roles. The new one may leave out the reason."""
-    claim = Statement(tuple(takewhile(lambda word: word.written not in ("because", "since"), old.words)))
-    return _says_the_same(old, new) or (claim != old and _says_the_same(claim, new))
+    return _says_the_same(old, new) or adds_reason(new, old)
+
+
+def adds_reason(old: Statement, new: Statement) -> bool:
+    """Whether the new one is the old one with a "because"."""
+    claim = Statement(tuple(takewhile(lambda word: word.written != "because", new.words)))
+    reason = new.words[len(claim.words) :]
+    return bool(reason) and all(word.written != "." for word in reason[:-1]) and _says_the_same(claim, old)
 
 
 def _says_the_same(old: Statement, new: Statement) -> bool:
@@ -65,7 +73,9 @@ def _unmatched(one: Statement, other: Statement) -> list[Word]:
     return [
         word
         for word, then in zip(one.words, following, strict=False)
-        if word.counts and word.key not in present and not (word.key == _AFTER and then and then.key.startswith("§time") and _ENDING & one.keys)
+        if word.counts
+        and word.key not in present
+        and not (word.key == _AFTER and then and then.key.startswith("§time") and _ENDING & one.keys)
     ]
 
 
@@ -89,7 +99,9 @@ def _matters(statement: Statement, word: Word, shared: frozenset[str]) -> bool:
         return True
     if at and statement.words[at - 1].counts:
         return False
-    return at + 1 < statement.verb and statement.words[at + 1].key in shared and statement.words[at + 1].role != "amount"
+    return (
+        at + 1 < statement.verb and statement.words[at + 1].key in shared and statement.words[at + 1].role != "amount"
+    )
 
 
 def _says_more(one: Statement, other: Statement) -> bool:

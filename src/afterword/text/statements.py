@@ -27,7 +27,10 @@ _PHRASES = tuple(
         (r"no longer", "now not"),
         (r"these days|from now on|going forward|any more|as of (?:this |last )?\w+", "now"),
         (r"used to be|we used to", "previously"),
-        (r"^(?:note|remember|reminder|fyi|important|heads up)(?: that|(?=[:,]))|make sure(?: to| that)?|be sure to", ""),
+        (
+            r"^(?:note|remember|reminder|fyi|important|heads up)(?: that|(?=[:,]))|make sure(?: to| that)?|be sure to",
+            "",
+        ),
         (r"(?:takes?|took) place", "happens"),
         (r"(?:depends?|rel(?:y|ies)) on|(?:has|have|needs?) to", "needs"),
         (r"at most|no more than|up to|(?:limited|restricted) to|limit", "maximum"),
@@ -38,7 +41,10 @@ _PHRASES = tuple(
         (r"(?:turn|switch)(?:ed|s)? on|(?:(?<=is )|(?<=are ))on(?= by| in| for|\W*$)", "enabled"),
         (r"kick(?:s|ed)? off", "start"),
         (r"by hand", "manually"),
-        (r"last(?= for| \d| (?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty) \w+\W*$)|good for", "lasts"),
+        (
+            r"last(?= for| \d| (?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty) \w+\W*$)|good for",
+            "lasts",
+        ),
         (r"(?:took|taken|takes) over(?: from)?", "replaced"),
         (r"off[ -]limits|(?:stay|steer|keep) (?:away from|clear of)", "forbidden"),
         (r"(?:only )?(?:in order|so as) to", "to"),
@@ -48,7 +54,10 @@ _PHRASES = tuple(
         (r"go(?:es)? out|go(?= to| in| into| through)", "goes"),
         (r"under(?= [\w.~-]*/)", "in"),
         (r"allows(?= \d)", "has maximum"),
-        (r"(time|hand|roll|log|sign|back|set|clean|check|fail|start|shut)(?:s|ed)?[ -](out|over|back|up|down)", r"\1\2"),
+        (
+            r"(time|hand|roll|log|sign|back|set|clean|check|fail|start|shut)(?:s|ed)?[ -](out|over|back|up|down)",
+            r"\1\2",
+        ),
         (r"(front|back)[ -]end", r"\1end"),
         (r"(?<=\w) (?:rather than|instead of|in place of)", ", not"),
         (r"rather than|instead of", "not"),
@@ -66,8 +75,13 @@ _TOKEN = re.compile(
 )
 _BREAKS = frozenset(". , ; : - — – but because since".split())
 # "Not allowed" says no more than "not", but "need not" and "not always" say less.
-_WHEN_DENIED: dict[str, Role] = {"allow": "filler", **dict.fromkeys(("need", "all", "every", "always", "both"), "content")}
-_CHANGES_ONLY_ACTIVE = frozenset({"removed", "dropped", "updated", "cut", "raised", "stopped", "renamed", "moved", "replaced"})
+_WHEN_DENIED: dict[str, Role] = {
+    "allow": "filler",
+    **dict.fromkeys(("need", "all", "every", "always", "both"), "content"),
+}
+_CHANGES_ONLY_ACTIVE = frozenset(
+    {"removed", "dropped", "updated", "cut", "raised", "stopped", "renamed", "moved", "replaced"}
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,7 +217,12 @@ def _opens_command(first: Word, second: Word) -> bool:
     if first.written in ("we", "i", "you", "always", "never", "do", "avoid", "please"):
         return True
     plain = not first.written.endswith(("s", "ing", "ed", "ment", "er"))
-    return plain and first.role != "name" and stem(first.written) in english.COMMANDS and second.written not in english.AUXILIARIES
+    return (
+        plain
+        and first.role != "name"
+        and stem(first.written) in english.COMMANDS
+        and second.written not in english.AUXILIARIES
+    )
 
 
 def _is_verb(before: Word, word: Word, following: tuple[Word, ...]) -> bool:

@@ -1,0 +1,52 @@
+"""The questions that saving and consolidating ask of the store."""
+
+from __future__ import annotations
+
+from afterword.records import Memory
+from afterword.store import folding, ledger, memories
+from afterword.store.database import Database
+
+
+def ended_numbers(db: Database, project: str | None) -> list[int]:
+    sql = "SELECT number FROM memories WHERE project = ? AND status IN ('superseded', 'fulfilled', 'forgotten')"
+    return db.column(sql, project or "")
+
+
+def ever_with_key(db: Database, project: str | None, key: str) -> list[Memory]:
+    """In any status, oldest first."""
+    return memories.select(db, "WHERE key = ? AND +project = ? ORDER BY clock", key, project or "")
+
+
+def active_in(db: Database, project: str | None) -> list[Memory]:
+    """The project's own, without the global ones. Oldest first."""
+    return memories.select(db, "WHERE project = ? AND status = 'active' ORDER BY clock, id", project or "")
+
+
+def claiming(db: Database, project: str | None) -> list[Memory]:
+    """Active memories with a claim: of a project and the global ones, or of every project. Oldest first."""
+    clause = (
+        "WHERE claim_key IS NOT NULL AND +status = 'active' AND (?1 IS NULL OR +project IN (?1, '')) ORDER BY clock"
+    )
+    return memories.select(db, clause, project)
+
+
+def stated_after(db: Database, event: int) -> set[str]:
+    """The memories that were saved or repeated since the ledger had this size."""
+    sql = "SELECT subject FROM events WHERE number > ? AND type IN (?, ?)"
+    return set(db.column(sql, event, folding.SAVED, folding.REPEATED))
+
+
+def linked_pairs(db: Database) -> set[frozenset[str]]:
+    return {frozenset(pair) for pair in db.rows("SELECT memory, other FROM links")}
+
+
+def has_happened(db: Database, memory: str, reason: str) -> bool:
+    """Whether or not it was undone since: what the user has undone is not done again."""
+    return any(event.content().get("reason") == reason for event in ledger.about(db, memory))
+
+
+def was_undone(db: Database, memory: str, other: str) -> bool:
+    """Whether the user has undone an event that tied one memory to the other."""
+    events = ledger.about(db, memory)
+    cancelled = ledger.undone(events)
+    return any(event.id in cancelled and other in (event.payload or "") for event in events)
