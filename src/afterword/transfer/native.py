@@ -2,70 +2,79 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+import re
+from dataclasses import replace
 
 import msgspec
 
 from afterword.capture.validation import refuse_secrets, validated
 from afterword.errors import BadInput
-from afterword.files import write_atomically
 from afterword.home import Home
 from afterword.records import Item, Memory
-from afterword.store import folding, items, ledger, memories
+from afterword.store import folding, items, ledger
 from afterword.store.changes import Change
-from afterword.text.cleaning import read_text
+from afterword.transfer.rows import Imported
 
-_HEADER = {"afterword_export": 1}
+_VERSION = 1
+_HEADER = re.compile(r'\s*\{\s*"afterword_export": ?(\d{1,9})(?:,\s*"records": ?(\d{1,12}))?')
 _ENDINGS = {"forgotten": folding.FORGOTTEN, "fulfilled": folding.FULFILLED}
+# Short enough that another writer waits a moment at most.
+_BATCH = 200
 
 
-@dataclass
-class Imported:
-    imported: int = 0
-    duplicates: int = 0
-    problems: list[str] = field(default_factory=list)
+def written(home: Home, found: list[Memory], project: str | None) -> bytes:
+    rows = [*found, *items.every(home.db, project)]
+    header = {"afterword_export": _VERSION, "records": len(rows)}
+    return b"".join(msgspec.json.encode(row) + b"\n" for row in (header, *rows))
 
 
-def export(home: Home, path: Path, project: str | None) -> int:
-    found = memories.listed(home.db, memories.Scope(project=project, history=True))[::-1]
-    rows: list[object] = [_HEADER, *found, *items.every(home.db, project)]
-    write_atomically(path, b"".join(msgspec.json.encode(row) + b"\n" for row in rows))
-    return len(found)
+def recognises(text: str) -> bool:
+    return bool(_HEADER.match(text))
 
 
-def import_file(home: Home, path: Path, project: str | None) -> Imported:
+def restore(home: Home, text: str, project: str | None, *, dry_run: bool) -> Imported:
     """Ids are kept, so importing twice adds nothing. `project` takes the place of each row's own."""
-    lines = read_text(path).split("\n")
-    if "afterword_export" not in lines[0]:
-        raise BadInput(f"{path} is not an Afterword export. Make one with `afterword export`.")
+    header = _HEADER.match(text)
+    if not header or int(header[1]) != _VERSION:
+        raise BadInput("This export is from a newer Afterword. Upgrade, and try again.")
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()][1:]
     result = Imported()
-    with home.change("imported") as change:
-        for number, line in enumerate(lines[1:], 2):
-            try:
-                if line.strip():
-                    row = msgspec.json.decode(line, type=dict)
-                    record = msgspec.convert(row, Item) if "family" in row else msgspec.convert(row, Memory)
-                    _restore(home, change, record, project, result)
-            except (msgspec.DecodeError, BadInput) as error:
-                result.problems.append(f"line {number}: {error}")
+    for start in range(0, len(lines), _BATCH):
+        with home.change("imported") as change:
+            for number, line in lines[start : start + _BATCH]:
+                try:
+                    row = _record(home, line, project)
+                    result.count(row.project, is_new=(is_new := not ledger.about(home.db, row.id)))
+                    if is_new and not dry_run:
+                        _write(change, row)
+                except (msgspec.DecodeError, RecursionError, BadInput) as error:
+                    result.problems.append(f"line {number}: {error}")
+    if len(lines) < int(header[2] or 0):
+        result.problems.append(f"The file is cut off: it has {len(lines):,} of its {int(header[2]):,} records.")
     return result
 
 
-def _restore(home: Home, change: Change, row: Memory | Item, project: str | None, result: Imported) -> None:
-    if ledger.about(home.db, row.id):
-        result.duplicates += 1
-        return
+def _record(home: Home, line: str, project: str | None) -> Memory | Item:
+    fields = msgspec.json.decode(line, type=dict)
+    row = msgspec.convert(fields, Item) if "family" in fields else msgspec.convert(fields, Memory)
+    if not re.fullmatch(r"[0-9a-f]{8,64}", row.id):
+        raise BadInput("Its id is not one of Afterword's.")
     place = row.project and (project or row.project)
     if isinstance(row, Item):
         refuse_secrets(home, row.data)
-        change.set_item(row.family, place, row.data, row.id)
-    else:
-        source = replace(row.source, verified=row.source.verified and not home.agent)
-        memory = validated(home, replace(row, project=place, source=source))
-        change.save(memory)
-        for successor in memory.superseded_by:
-            change.add(memory, folding.SUPERSEDED, by=successor)
-        if memory.status in _ENDINGS:
-            change.add(memory, _ENDINGS[memory.status])
-    result.imported += 1
+        return replace(row, project=place)
+    if not all(time.tzinfo for time in (row.created, row.observed, row.deadline) if time):
+        raise BadInput("One of its times has no zone. End it with Z.")
+    source = replace(row.source, verified=row.source.verified and not home.agent)
+    return validated(home, replace(row, project=place, source=source))
+
+
+def _write(change: Change, row: Memory | Item) -> None:
+    if isinstance(row, Item):
+        change.set_item(row.family, row.project, row.data, row.id)
+        return
+    change.save(row)
+    for successor in row.superseded_by:
+        change.add(row, folding.SUPERSEDED, by=successor)
+    if row.status in _ENDINGS:
+        change.add(row, _ENDINGS[row.status])
