@@ -3,29 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from afterword import background
 from afterword.api.base import Base
 from afterword.errors import AfterwordError
 from afterword.hosts import installing
-from afterword.hosts.ingest import transcript_files
 from afterword.hosts.installing import Installed
+from afterword.hosts.registry import HOSTS
 from afterword.models import loading
+from afterword.projects import Folder
 from afterword.store import jobs, transcripts
 
 
 class Hosts(Base):
-    def setup(self, hosts: Sequence[str] = (), *, dry_run: bool = False) -> Installed:
-        """Register the hooks and the MCP server, fetch the models and start importing past conversations."""
-        home, chosen = self._home, installing.chosen(hosts, remove=False)
-        done = installing.install(home.path, chosen, remove=False, dry_run=dry_run)
-        done = replace(done, transcripts=sum(len(transcript_files(host.transcript_folder())) for host in chosen))
+    def setup(self, hosts: Sequence[str] = (), *, dry_run: bool = False, instructions: Folder = None) -> Installed:
+        """Register the hooks, the MCP server and the skills, fetch the models and start importing past conversations.
+
+        `instructions` is a project whose AGENTS.md or CLAUDE.md gets a short block, for agents that have no hooks.
+        """
+        home, instruct = self._home, self._project(instructions).root if instructions else None
+        done = installing.set_up(home.path, hosts, dry_run=dry_run, instruct=instruct)
         if dry_run:
             return done
         with home.db.write():
-            for host in chosen:
-                transcripts.watch(home.db, host.transcript_folder(), is_folder=True)
+            for name in done.hosts:
+                transcripts.watch(home.db, HOSTS[name].transcript_folder(), is_folder=True)
         try:
             for model in filter(None, (home.settings.models.embedder_model, home.settings.models.reranker_model)):
                 loading.fetch(model, home.path)
@@ -39,11 +41,10 @@ class Hosts(Base):
 
     def uninstall(self, hosts: Sequence[str] = (), *, dry_run: bool = False) -> Installed:
         """Put the hosts' settings back. The data stays."""
-        home, chosen = self._home, installing.chosen(hosts, remove=True)
-        done = installing.install(home.path, chosen, remove=True, dry_run=dry_run)
+        home = self._home
+        done = installing.uninstall(home.path, hosts, dry_run=dry_run)
         if not dry_run:
             with home.db.write():
-                for host in chosen:
-                    transcripts.unwatch(home.db, host.transcript_folder())
-            background.stop(home.path)
+                for name in done.hosts:
+                    transcripts.unwatch(home.db, HOSTS[name].transcript_folder())
         return done

@@ -29,6 +29,8 @@ _OPENING = [
     },
     {"jsonrpc": "2.0", "method": "notifications/initialized"},
     {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
+    # The first request that needs the SDK.
+    {"jsonrpc": "2.0", "id": 3, "method": "ping"},
 ]
 
 
@@ -38,11 +40,15 @@ def check_host(home: Path, host: Host) -> Iterator[Check]:
     try:
         hook, server = host.registered()
         if not hook and not server:
+            if host.has_plugin():
+                yield Check(f"{host.title} settings", "ok", "The plugin is enabled.")
             return
+        obstacles = list(host.obstacles())
         outdated = [str(edit.path) for edit in host.edits(home, remove=False) if edit.before != edit.after]
     except BadInput as error:
         yield Check(f"{host.title} settings", "fault", str(error), "Correct the file.")
         return
+    yield from obstacles
     if outdated:
         yield Check(
             f"{host.title} settings", "fault", f"Entries are missing or outdated in {', '.join(outdated)}.", fix
@@ -77,9 +83,9 @@ def _run_server(home: Path, command: list[str] | str) -> str | None:
         timer.start()
         try:
             server.stdin.write("".join(f"{json.dumps(message)}\n" for message in _OPENING).encode())
-            server.stdin.flush()
-            listed = any(b'"tools":[' in line.replace(b" ", b"") and b'"recall"' in line for line in server.stdout)
+            server.stdin.close()
+            replies = server.stdout.read()
         finally:
             timer.cancel()
             server.kill()
-    return None if listed else "It started and did not list its tools."
+    return None if b'"recall"' in replies and b'"id":3' in replies else "It started and did not answer."

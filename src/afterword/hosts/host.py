@@ -2,38 +2,99 @@
 
 from __future__ import annotations
 
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, ClassVar
 
-from afterword.briefing.moment import Moment, Response
-from afterword.hosts.reading import Record
+from afterword.briefing.moment import Kind, Moment, Response
+from afterword.hosts.reading import Record, text_in
+from afterword.hosts.settings_files import Document, Edit
+from afterword.records import Check
+
+Command = list[str] | str  # arguments, or a line for the shell
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
-    """A settings file's text now and as it should be. None: there is no such file."""
-
-    path: Path
-    before: str | None
-    after: str | None
+class Event:
+    kind: Kind
+    matcher: str | None = None  # the tools, or the triggers, that it is wanted for
 
 
-class Host(Protocol):
-    name: str
-    title: str
+class Host(ABC):
+    """Methods that read settings raise `BadInput` for a file that cannot be parsed."""
 
-    def is_installed(self) -> bool: ...
+    name: ClassVar[str]
+    title: ClassVar[str]
+    events: ClassVar[dict[str, Event]]
 
+    @abstractmethod
+    def folder(self) -> Path:
+        """Where it keeps the user's settings."""
+
+    @abstractmethod
     def transcript_folder(self) -> Path: ...
 
+    @abstractmethod
     def edits(self, home: Path, *, remove: bool) -> list[Edit]:
-        """What setting up, or undoing that, would change. Raises `BadInput` for a file that cannot be parsed."""
+        """What setting up, or undoing that, would change in its settings."""
 
-    def registered(self) -> tuple[list[str] | str | None, list[str] | None]:
-        """The session-start hook (arguments, or a shell line) and the MCP server, as the host would start them."""
+    @abstractmethod
+    def skill_files(self) -> dict[str, str]:
+        """The skills and slash commands in its own formats, by their paths in its folder."""
 
-    def moment(self, event: str, payload: Record) -> Moment | None: ...
+    @abstractmethod
+    def registered(self) -> tuple[Command | None, list[str] | None]:
+        """The session-start hook and the MCP server, as the host would start them."""
+
+    @abstractmethod
+    def has_plugin(self) -> bool: ...
+
+    @abstractmethod
+    def obstacles(self) -> Iterator[Check]:
+        """What, in the user's own settings, keeps registered hooks from running."""
+
+    @abstractmethod
+    def hook(self, home: Path, event: str) -> Document:
+        """The entry that starts our hook."""
+
+    @abstractmethod
+    def particulars(self, kind: Kind, payload: Record) -> dict[str, Any] | None:
+        """The fields of a `Moment` that each host gives in its own way. None if the event is of no interest."""
+
+    def is_installed(self) -> bool:
+        return self.folder().is_dir() or shutil.which(self.name) is not None
+
+    def hook_groups(self, home: Path) -> dict[str, Document]:
+        return {
+            name: ({"matcher": event.matcher} if event.matcher else {}) | {"hooks": [self.hook(home, name)]}
+            for name, event in self.events.items()
+        }
+
+    def moment(self, event: str, payload: Record) -> Moment | None:
+        particulars = self.particulars(self.events[event].kind, payload) if event in self.events else None
+        if particulars is None:
+            return None
+        return Moment(
+            kind=self.events[event].kind,
+            host=self.name,
+            conversation=text_in(payload, "session_id"),
+            folder=text_in(payload, "cwd"),
+            transcript=text_in(payload, "transcript_path") or None,
+            agent=text_in(payload, "agent_id"),
+            source=text_in(payload, "source") or "startup",
+            sent_back=bool(payload.get("stop_hook_active")),
+            **particulars,
+        )
 
     def reply(self, event: str, response: Response) -> Record:
         """What the hook prints. Nothing is printed for an empty one."""
+        output: Record = {"systemMessage": response.notice} if response.notice else {}
+        if response.send_back:
+            output |= {"decision": "block", "reason": response.send_back}
+        # At the other moments, context is an error or forces another turn.
+        if response.context and self.events[event].kind in ("start", "prompt", "before_tool", "after_tool"):
+            output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": response.context}
+        return output

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 import itertools
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -18,7 +19,8 @@ from afterword.capture.archiving import Archiver
 from afterword.capture.entries import Entry
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.hosts.reading import Reader, Record, UnknownRecord, lines, parse_line
+from afterword.hosts import documents
+from afterword.hosts.reading import Reader, UnknownRecord, lines
 from afterword.hosts.registry import READERS
 from afterword.projects import Project
 from afterword.store import transcripts
@@ -29,8 +31,14 @@ from afterword.text.cleaning import clean, encoding_of, read_text
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 _FORMATS = "Claude Code, Codex and Gemini CLI transcripts, and JSON Lines of {conversation, id, role, text}"
 _SUFFIXES = (".jsonl", ".ndjson", ".json")
+# What Claude Code and Gemini CLI keep among their transcripts.
+_BOOKKEEPING = re.compile(r"(?:\.meta|^custom-title|^sessions-index|^logs|^projects)\.json$")
 # Short enough that another writer waits some milliseconds at most.
 _BATCH = 600
+
+
+class NotATranscript(BadInput):
+    """Hosts keep other JSON files beside their transcripts, which are no cause for a warning."""
 
 
 @dataclass
@@ -45,7 +53,8 @@ class Ingested:
 
 def transcript_files(folder: Path) -> list[Path]:
     """Newest first, so that an import is useful before it ends."""
-    found = [path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES and path.is_file()]
+    named = (path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES)
+    found = [path for path in named if not _BOOKKEEPING.search(path.name) and path.is_file()]
     return sorted(found, key=lambda path: (-_modified(path), path))
 
 
@@ -61,21 +70,22 @@ def stamp_of(path: Path) -> str:
 def ingest(home: Home, paths: Iterable[Path], project: Project | None, progress: Progress | None = None) -> Ingested:
     """A named file must be a transcript. In a folder, other files are passed over."""
     files: list[Path] = []
+    total = Ingested()
     for path in paths:
         if path.is_dir():
-            files += transcript_files(path)
+            files += (found := transcript_files(path))
+            total.problems += [] if found else [f"{path} holds no file that ends in {', '.join(_SUFFIXES)}."]
         elif not path.is_file():
             raise BadInput(f"{path} does not exist or is not an ordinary file. Check the path.")
         else:
-            with _open(path) as file:
-                _reader_for(path, file)
+            with open_transcript(path) as file:
+                reader_for(path, file)
             files.append(path)
-    total = Ingested()
     for done, path in enumerate(files, 1):
         try:
             read_file(home, path.resolve(), project, total)
         except BadInput as error:
-            if path.suffix.lower() != ".json":
+            if path.suffix.lower() != ".json" or not isinstance(error, NotATranscript):
                 total.problems.append(str(error))
         if progress:
             progress("Reading", done, len(files))
@@ -88,9 +98,10 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
     current = any((reader.host, reader.version) == (cursor.host, cursor.reader_version) for reader in READERS)
     if not stamp or (stamp == cursor.stamp and current):
         return
-    with _open(path) as file:
-        reader = _reader_for(path, file)
+    with open_transcript(path) as file:
+        reader = reader_for(path, file)
         if reader is None:
+            _note_unfinished(path, file, 0, total)
             with home.db.write():
                 transcripts.advance(home.db, path, Cursor(stamp=stamp))
             return
@@ -109,10 +120,17 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
             cursor.fingerprint = _fingerprint(file, cursor.offset)
             with archiver.writing(entries):
                 transcripts.advance(home.db, path, cursor)
+        _note_unfinished(path, file, cursor.offset, total)
     total.files += bool(archiver.conversations)
     total.turns += archiver.turns
     total.skipped_lines += skipped.total()
     total.problems += [clean(f"{path}: skipped {count} × {what[:100]}") for what, count in skipped.most_common(3)]
+
+
+def _note_unfinished(path: Path, file: BinaryIO, offset: int, total: Ingested) -> None:
+    file.seek(offset)
+    if file.read(4096).strip(b"\xef\xbb\xbf \t\r\n\x1a"):
+        total.problems.append(clean(f"{path}: the last line is incomplete. It will be read if it is ever finished."))
 
 
 def _batches(
@@ -138,33 +156,32 @@ def _batches(
     yield entries, True
 
 
-def _open(path: Path) -> BinaryIO:
+def open_transcript(path: Path) -> BinaryIO:
     """The file as UTF-8 with one record on each line."""
     try:
         with path.open("rb") as file:
             head = file.read(4096)
         encoding = encoding_of(head)
         if encoding is None and not head.startswith(b"{"):
-            raise BadInput(f"{path} is a binary file. Afterword reads {_FORMATS}.")
-        first_line = head.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0].strip()
-        if encoding in (None, "utf-8", "utf-8-sig") and first_line not in (b"{", b"[", b"[{") and b"}\r{" not in head:
+            raise NotATranscript(f"{path} is a binary file. Afterword reads {_FORMATS}.")
+        if encoding in (None, "utf-8", "utf-8-sig") and not documents.is_spread(head) and not _ends_lines_with_cr(head):
             return path.open("rb")
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
     text = read_text(path)
-    # One JSON document spread over many lines is one record, or a list of them.
-    if text.lstrip().partition("\n")[0].strip() in ("{", "[", "[{"):
-        return io.BytesIO(b"".join(_as_line(record) for record in parse_line(text.encode()) or ()) or text.encode())
-    return io.BytesIO(text.encode())
+    if not documents.is_spread(text[:4096].encode()):
+        return io.BytesIO(text.encode())
+    converted, broken_at = documents.as_lines(text)
+    if broken_at:
+        raise BadInput(f"{path} is cut off or damaged at line {broken_at}, so nothing was read. Give a whole copy.")
+    return io.BytesIO(converted)
 
 
-def _as_line(record: Record) -> bytes:
-    import json
-
-    return json.dumps(record).encode() + b"\n"
+def _ends_lines_with_cr(head: bytes) -> bool:
+    return b"\r" in head.rstrip(b"\r") and b"\n" not in head
 
 
-def _reader_for(path: Path, file: BinaryIO) -> type[Reader] | None:
+def reader_for(path: Path, file: BinaryIO) -> type[Reader] | None:
     """None for a file that holds nothing yet."""
     seen = False
     for records, _ in itertools.islice(lines(file), 200):
@@ -174,7 +191,7 @@ def _reader_for(path: Path, file: BinaryIO) -> type[Reader] | None:
                 return reader
     file.seek(0)
     if seen or file.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in (b"", b"{"):
-        raise BadInput(f"{path} is not a conversation that Afterword can read. It reads {_FORMATS}.")
+        raise NotATranscript(f"{path} is not a conversation that Afterword can read. It reads {_FORMATS}.")
     return None
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from pathlib import Path
+from typing import Any
 
 import afterword
 from afterword.background import python_command
@@ -21,5 +23,12 @@ def hook_command(home: Path, host: str, event: str) -> list[str]:
     return [sys.executable, "-I", "-S", "-c", _HOOK, package_folder, str(home), host, event]
 
 
-def server_command() -> list[str]:
-    return python_command("-m", "afterword", "mcp")
+def hook_line(home: Path, host: str, event: str) -> str:
+    """For the hosts that start a hook through a shell."""
+    return shlex.join(hook_command(home, host, event))
+
+
+def server(home: Path) -> dict[str, Any]:
+    """The entry for the MCP server, in the shape that all clients share."""
+    command, *arguments = python_command("-m", "afterword", "mcp")
+    return {"command": command, "args": arguments, "env": {"AFTERWORD_HOME": str(home)}}

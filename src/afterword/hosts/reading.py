@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,8 @@ from afterword.capture.entries import Entry
 
 Record = dict[str, Any]
 LONGEST_LINE = 64 << 20
+# Every host's tool for running commands is recorded under this name, so that one command has one history.
+SHELL = "Bash"
 
 _decode = msgspec.json.Decoder().decode
 _lenient = json.JSONDecoder(strict=False)
@@ -38,37 +41,59 @@ class Reader(Protocol):
     def read(self, record: Record) -> Iterable[Entry]: ...
 
 
+def text_in(record: object, name: str) -> str:
+    """Empty if the record has no text under that name, or is no record."""
+    value = record.get(name) if isinstance(record, dict) else None
+    return value if isinstance(value, str) else ""
+
+
 def without_our_block(text: str) -> str:
     return _OUR_BLOCK.sub("", text) if "<afterword>" in text else text
 
 
 def parse_line(line: bytes) -> list[Record] | None:
-    """The objects on a line, or None if it holds none. A crash can leave two objects on one line."""
+    """The objects on a line, or None if it holds something else."""
+    return _parse(line)[0]
+
+
+def _parse(line: bytes) -> tuple[list[Record] | None, bool]:
+    """Also whether the line is whole. A crash can leave two objects on one line, either of them cut short."""
     try:
-        values = [_decode(line)]
+        value = _decode(line)
     except (ValueError, RecursionError):
-        values = list(_parse_leniently(line))
-        if not values:
-            return None if line.strip() else []
-    if len(values) == 1 and isinstance(values[0], list):
-        values = values[0]
-    return [value for value in values if isinstance(value, dict)] or None
+        return _parse_leniently(line)
+    if isinstance(value, dict):
+        return [value], True
+    return ([item for item in value if isinstance(item, dict)] or None) if isinstance(value, list) else None, True
 
 
-def _parse_leniently(line: bytes) -> Iterator[object]:
+def _parse_leniently(line: bytes) -> tuple[list[Record] | None, bool]:
     try:
         text = line.decode()
     except UnicodeDecodeError:
         text = line.decode(errors="replace")
         if text.replace("\ufffd", "").isascii():
             text = line.decode("cp1252", "replace")
-    at = 0
+    text = text.strip("\ufeff\x1a \t\r\n")
+    found, at = [], 0
     while (at := text.find("{", at)) >= 0:
         try:
             value, at = _lenient.raw_decode(text, at)
         except (ValueError, RecursionError):
-            return
-        yield value
+            return found + _last_object(text, at) or None, False
+        found.append(value)
+    return (found, True) if found or not text else (None, False)
+
+
+def _last_object(text: str, broken: int) -> list[Record]:
+    """The record that was written after one that broke off. It is known by starting as that one does."""
+    opening, at = text[broken:].partition(":")[0][:40], broken
+    for _ in range(20):
+        if (at := text.find(opening, at + 1)) < 0:
+            break
+        with contextlib.suppress(ValueError, RecursionError):
+            return [_lenient.decode(text[at:])]
+    return []
 
 
 def lines(file: BinaryIO) -> Iterator[tuple[list[Record] | None, int]]:
@@ -82,7 +107,10 @@ def lines(file: BinaryIO) -> Iterator[tuple[list[Record] | None, int]]:
                 offset += len(line)
             yield None, offset
             continue
-        records = parse_line(line)
-        if records is None and not line.endswith(b"\n"):
-            return
+        records, whole = _parse(line)
+        if not whole:
+            if not line.endswith(b"\n"):
+                return
+            if records:
+                yield None, offset - len(line)
         yield records, offset

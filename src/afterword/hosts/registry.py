@@ -5,8 +5,12 @@ from __future__ import annotations
 from afterword.hosts.chat import ChatReader
 from afterword.hosts.claude import ClaudeCode
 from afterword.hosts.claude.transcript import ClaudeReader
+from afterword.hosts.codex import Codex
+from afterword.hosts.codex.transcript import CodexReader
+from afterword.hosts.gemini import GeminiCli
+from afterword.hosts.gemini.transcript import GeminiReader
 from afterword.hosts.host import Host
 from afterword.hosts.reading import Reader
 
-HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(),)}
-READERS: tuple[type[Reader], ...] = (ChatReader, ClaudeReader)
+HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(), Codex(), GeminiCli())}
+READERS: tuple[type[Reader], ...] = (ChatReader, ClaudeReader, CodexReader, GeminiReader)

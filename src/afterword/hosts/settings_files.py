@@ -2,97 +2,155 @@
 
 from __future__ import annotations
 
+import copy
 import json
 import re
+import tomllib
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from afterword.errors import BadInput
+from afterword.errors import AfterwordError, BadInput
 from afterword.files import write_atomically
-from afterword.hosts.host import Edit
-from afterword.hosts.launching import HOOK_MODULE
+from afterword.hosts import json_text
 from afterword.text.cleaning import read_text
 
 Document = dict[str, Any]
+# Our name as a key, a permission or a module, but not as the end of a folder's path.
+_OUR_ENTRY = re.compile(r"(?<![/\\\w-])(?:mcp__)?afterword\b(?!@)")
 
 
-def read_json(path: Path) -> tuple[str | None, Document]:
-    text = read_text(path) if path.exists() else None
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """A file's text now and as it should be. None: there is no such file."""
+
+    path: Path
+    before: str | None
+    after: str | None
+
+
+def text_of(path: Path) -> str | None:
+    return read_text(path) if path.exists() else None
+
+
+def read_json(path: Path, *, comments: bool = False) -> Document:
+    text = text_of(path) or ""
+    text = json_text.without_comments(text) if comments else text
     try:
-        document = json.loads(text) if text and text.strip() else {}
+        document = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        raise BadInput(
-            f"{path} is not valid JSON ({error}), so it was left alone. Correct it and try again."
-        ) from error
+        raise _left_alone(path, f"is not valid JSON ({error})") from error
     if not isinstance(document, dict):
-        raise BadInput(f"{path} does not hold a JSON object, so it was left alone. Correct it and try again.")
-    return text, document
+        raise _left_alone(path, "does not hold a JSON object")
+    return document
 
 
-def edit_json(path: Path, change: Callable[[Document], None]) -> Edit:
-    text, before = read_json(path)
-    after = json.loads(json.dumps(before))
+def read_toml(path: Path) -> Document:
     try:
-        change(after)
-    except (AttributeError, TypeError) as error:
-        raise BadInput(
-            f"{path} has an entry of an unexpected type, so it was left alone. Correct it and try again."
-        ) from error
+        return tomllib.loads(text_of(path) or "")
+    except (ValueError, RecursionError) as error:
+        raise _left_alone(path, f"is not valid TOML ({error})") from error
+
+
+def edit_json(path: Path, change: Callable[[Document], None], *, remove: bool, comments: bool = False) -> Edit:
+    text = text_of(path)
+    if remove and not _mentions_us(text):
+        return Edit(path, text, text)
+    before = read_json(path, comments=comments)
+    after = _changed(path, copy.deepcopy(before), change)
+    if after == before or (remove and _without_empties(after) == _without_empties(before)):
+        return Edit(path, text, text)
+    start = text or ""
+    if not json_text.without_comments(start).strip():
+        start = f"{start.strip()}\n{{}}\n".lstrip()
+    if remove and (original := text_of(_original(path))) is not None:
+        same_values = _without_empties(read_json(_original(path), comments=comments)) == _without_empties(after)
+        if same_values and json_text.comments_in(original) == json_text.comments_in(start):
+            return Edit(path, text, original)
+    return _edit(path, text, json_text.rewritten(start, after))
+
+
+def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -> Edit:
+    import tomlkit
+
+    text = text_of(path)
+    if remove and not _mentions_us(text):
+        return Edit(path, text, text)
+    before = read_toml(path)
+    after = _changed(path, copy.deepcopy(before), change)
     if after == before:
         return Edit(path, text, text)
-    if _original(path).exists():
-        original_text, original = read_json(_original(path))
-        if _without_empties(original) == _without_empties(after):
-            return Edit(path, text, original_text)
-    elif not after:
-        return Edit(path, text, None)
-    indent = re.search(r"^([ \t]+)\"", text or "", re.MULTILINE)
-    return Edit(path, text, json.dumps(after, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n")
+    written = tomlkit.dumps(_changed(path, tomlkit.parse(text or ""), change))
+    if remove:
+        written = _with_comments_of(text or "", written)
+        if (original := text_of(_original(path))) is not None and original.split() == written.split():
+            return Edit(path, text, original)
+    try:
+        faithful = _without_empties(tomllib.loads(written)) == _without_empties(after)
+    except ValueError:
+        faithful = False
+    if not faithful:
+        raise _left_alone(path, "is laid out in a way that cannot be edited safely")
+    return _edit(path, text, written)
 
 
 def apply(edit: Edit, *, remove: bool) -> None:
     """Setting up keeps the first original beside the file, and removing gives its very bytes back if it can."""
     original = _original(edit.path)
-    if edit.after is None:
-        edit.path.unlink(missing_ok=True)
-    elif remove and original.exists() and read_text(original) == edit.after:
+    if remove and edit.after != edit.before and original.exists() and read_text(original) == edit.after:
         write_atomically(edit.path, original.read_bytes())
     elif edit.after != edit.before:
-        edit.path.parent.mkdir(parents=True, exist_ok=True)
-        if not remove and edit.before is not None and "afterword" not in edit.before.lower():
+        if not remove and edit.before is not None and not _mentions_us(edit.before):
             write_atomically(original, edit.path.read_bytes())
-        write_atomically(edit.path, edit.after.encode(errors="backslashreplace"))
+        write(edit)
     if remove:
         original.unlink(missing_ok=True)
 
 
-def is_our_hook(hook: object) -> bool:
-    return HOOK_MODULE in json.dumps(hook)
+def write(edit: Edit) -> None:
+    """In UTF-8, which is what the hosts read, and with the line ends that the file had."""
+    if edit.after is None:
+        edit.path.unlink(missing_ok=True)
+        return
+    try:
+        edit.path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise AfterwordError(f"Cannot create {edit.path.parent}: {error.strerror}. Check the path.") from error
+    ending = "\r\n" if edit.before and b"\r\n" in edit.path.read_bytes() else "\n"
+    write_atomically(edit.path, edit.after.replace("\n", ending).encode(errors="backslashreplace"))
 
 
-def set_hooks(document: Document, wanted: dict[str, Document]) -> None:
-    """Leave exactly these groups of ours, one for each event, in a `hooks` table. Others' hooks keep their places."""
-    table = document.setdefault("hooks", {})
-    for event in dict.fromkeys([*table, *wanted]):
-        groups = table.get(event, [])
-        ours = [group for group in groups if is_our_hook(group)] if isinstance(groups, list) else []
-        if ours == ([wanted[event]] if event in wanted else []):
-            continue
-        for group in ours:
-            group["hooks"] = [hook for hook in group["hooks"] if not is_our_hook(hook)]
-            if not group["hooks"]:
-                groups.remove(group)
-        if event in wanted:
-            groups.append(wanted[event])
-        table[event] = groups
-        drop_if_empty(table, event)
-    drop_if_empty(document, "hooks")
+def _edit(path: Path, before: str | None, after: str) -> Edit:
+    """A file that we made, and that now holds nothing, goes."""
+    unneeded = not after.strip("{} \n") and not _original(path).exists() and not path.is_symlink()
+    return Edit(path, before, None if unneeded else after)
 
 
-def drop_if_empty(document: Document, name: str) -> None:
-    if not document.get(name, True):
-        del document[name]
+def _changed(path: Path, document: Document, change: Callable[[Document], None]) -> Document:
+    try:
+        change(document)
+    except (AttributeError, TypeError, ValueError) as error:
+        raise _left_alone(path, "has an entry of an unexpected type") from error
+    return document
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """A comment that follows a TOML table is parsed as part of it, but was written for what comes next."""
+    import difflib
+
+    old, new, lines = before.split("\n"), after.split("\n"), []
+    for _, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        lines += new[new_start:new_end] or [line for line in old[start:end] if line.lstrip().startswith("#")]
+    return "\n".join(lines)
+
+
+def _left_alone(path: Path, cause: str) -> BadInput:
+    return BadInput(f"{path} {cause}, so it was left alone. Correct it and try again.")
+
+
+def _mentions_us(text: str | None) -> bool:
+    return bool(_OUR_ENTRY.search(text or ""))
 
 
 def _original(path: Path) -> Path:

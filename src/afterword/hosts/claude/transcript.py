@@ -57,7 +57,7 @@ class ClaudeReader:
     def recognises(record: Record) -> bool:
         kind = record.get("type")
         if kind in ("user", "assistant"):
-            return "message" in record
+            return isinstance(record.get("message"), dict)
         return isinstance(kind, str) and (kind in _IGNORED or kind in _TITLES or kind == "attachment")
 
     def read(self, record: Record) -> Iterator[Entry]:

@@ -1,0 +1,117 @@
+"""Answering a client's opening requests before the SDK has been imported.
+
+That import takes over a second, and Codex starts its turn without a server that is so slow. So the handshake and the
+listings, whose replies never vary, are answered here. At the first request of any other kind the SDK takes over, and is
+told the handshake again. A test holds these replies equal to the SDK's.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import threading
+from typing import Any
+
+from afterword import __version__
+from afterword.hosts.entries import table
+from afterword.hosts.reading import Record, parse_line
+from afterword.mcp.offer import Offer
+
+_HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
+_STATELESS_VERSION = "2026-07-28"
+_META = "io.modelcontextprotocol/"
+_SERVER = {"name": "afterword", "version": __version__}
+_CAPABILITIES = {"resources": {"listChanged": False, "subscribe": False}, "tools": {"listChanged": False}}
+_REPLAYED = "afterword-replayed"
+# How long a request that is being worked on may outlast the input.
+_LAST_REPLIES = 10.0
+
+
+class _Wire:
+    """Standard input and output, kept for the protocol: whatever else is printed goes to standard error."""
+
+    def __init__(self) -> None:
+        self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self.again: list[bytes] = []
+        self._unanswered: set[str] = set()
+        self._answered = threading.Condition()
+
+    def next_line(self) -> bytes:
+        return self.again.pop(0) if self.again else self._input.readline()
+
+    def readline(self) -> str:
+        """The SDK drops its work at the end of the input, so that end is held back until every request has its reply."""
+        line = self.next_line()
+        message = _message(line)
+        with self._answered:
+            if "id" in message and "method" in message:
+                self._unanswered.add(repr(message["id"]))
+            elif message.get("method") == "notifications/cancelled":
+                self._unanswered.discard(repr(table(message, "params").get("requestId")))
+            elif not line:
+                self._answered.wait_for(lambda: not self._unanswered, _LAST_REPLIES)
+        return line.decode(errors="replace")
+
+    def write(self, text: str) -> None:
+        identifier = json.loads(text).get("id")
+        if identifier != _REPLAYED:
+            self._output.write(text.encode())
+            self._output.flush()
+        with self._answered:
+            self._unanswered.discard(repr(identifier))
+            self._answered.notify()
+
+    def flush(self) -> None:
+        """Each message has been flushed already."""
+
+
+def serve_stdio(offer: Offer) -> None:
+    """Until the input closes."""
+    wire, handshake = _Wire(), list[bytes]()
+    while line := wire.next_line():
+        message = _message(line)
+        if message.get("method") == "notifications/initialized":
+            handshake.append(line)
+        elif (result := _known_result(offer, message, greeted=bool(handshake))) is not None:
+            wire.write(
+                json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}, separators=(",", ":")) + "\n"
+            )
+            if message["method"] == "initialize":
+                handshake.append(json.dumps(message | {"id": _REPLAYED}).encode() + b"\n")
+        else:
+            wire.again = [*handshake, line]
+            from afterword.mcp import server
+
+            server.serve(offer, wire)
+            return
+
+
+def _message(line: bytes) -> Record:
+    return (parse_line(line) or [{}])[0]
+
+
+def _known_result(offer: Offer, message: Record, *, greeted: bool) -> dict[str, Any] | None:
+    method, given = message.get("method"), table(message, "params")
+    if not isinstance(method, str) or type(message.get("id")) not in (int, str):
+        return None
+    about = {"capabilities": _CAPABILITIES} | ({"instructions": offer.instructions} if offer.instructions else {})
+    if method == "initialize":
+        usual = given.get("protocolVersion") in _HANDSHAKE_VERSIONS and given.keys() >= {"capabilities", "clientInfo"}
+        return about | {"protocolVersion": given["protocolVersion"], "serverInfo": _SERVER} if usual else None
+    if greeted:
+        return offer.listings.get(method)
+    result = (
+        about | {"supportedVersions": [_STATELESS_VERSION]}
+        if method == "server/discover"
+        else offer.listings.get(method)
+    )
+    if result is None or table(given, "_meta").get(f"{_META}protocolVersion") != _STATELESS_VERSION:
+        return None
+    return result | {
+        "cacheScope": "private",
+        "resultType": "complete",
+        "ttlMs": 0,
+        "_meta": {f"{_META}serverInfo": _SERVER},
+    }

@@ -1,0 +1,76 @@
+"""State that a client can read without calling a tool. Reading changes nothing, and every list is bounded."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+
+from afterword.api import Afterword
+from afterword.errors import BadInput
+from afterword.knowledge.describing import story_text
+from afterword.recall.heat import heat
+from afterword.records import Memory
+from afterword.store import items
+from afterword.text.sizes import one_line
+
+_JSON, _TEXT = "application/json", "text/plain"
+_NARRATIVE = "memory://narrative/"
+_MOST = 50
+_HOT = 0.7
+
+
+def _entry(memory: Memory) -> dict[str, Any]:
+    return {"id": memory.id, "kind": memory.kind, "text": one_line(memory.text, 300)}
+
+
+def _stats(library: Afterword, project: str | None) -> object:
+    """How many memories the project has, by state and kind, and its conversations, rules and conflicts."""
+    found, status = library.memories(project=project, history=True), library.status(project=project)
+    return {
+        "project": status.project.name,
+        "by_state": Counter(memory.status for memory in found),
+        "by_kind": Counter(memory.kind for memory in found if memory.status == "active"),
+        "conversations": status.project.conversations,
+        "rules": len(items.listed(library._home.db, "rule", status.project.key)),
+        "conflicts": len(library.conflicts(project=project)),
+    }
+
+
+def _hot(library: Afterword, project: str | None) -> object:
+    """The memories that are most in use."""
+    found = library.memories(project=project)
+    ranked = sorted(zip(heat(library._home, found), found, strict=True), key=lambda pair: -pair[0])
+    return [_entry(memory) | {"heat": round(value, 3)} for value, memory in ranked[:_MOST] if value >= _HOT]
+
+
+def _stale(library: Afterword, project: str | None) -> object:
+    """The memories whose files have changed since they were saved."""
+    stale = [memory for memory in library.memories(project=project) if memory.stale]
+    return [_entry(memory) | {"files": memory.files} for memory in stale[:_MOST]]
+
+
+_READERS = {"memory://stats": _stats, "memory://hot": _hot, "memory://stale": _stale}
+LISTED = [
+    {"uri": uri, "name": uri.rpartition("/")[2], "description": reader.__doc__, "mimeType": _JSON}
+    for uri, reader in _READERS.items()
+]
+TEMPLATES = [
+    {
+        "uriTemplate": f"{_NARRATIVE}{{directory}}",
+        "name": "narrative",
+        "description": "The story of a project, given by its folder or name.",
+        "mimeType": _TEXT,
+    }
+]
+
+
+def read(library: Afterword, uri: str, project: str | None) -> tuple[str, str]:
+    """The text and its media type."""
+    if uri.startswith(_NARRATIVE):
+        return story_text(library.story(project=unquote(uri.removeprefix(_NARRATIVE)) or project)), _TEXT
+    if uri not in _READERS:
+        raise BadInput(f"There is no resource {uri}. There are: {', '.join(_READERS)} and {_NARRATIVE}PROJECT.")
+    return msgspec.json.encode(_READERS[uri](library, project)).decode(), _JSON
