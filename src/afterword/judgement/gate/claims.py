@@ -1,0 +1,98 @@
+"""What a message claims: that the work is done, that it is not, or that the tests pass."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from afterword.judgement.gate.prose import Sentence, words
+
+_DONE = "done|complete|completed|finished|ready|shipped|implemented|fixed|resolved|delivered"
+_DID = f"{_DONE}|addressed|handled|solved|accomplished|wrapped up|taken care of|took care of"
+_MADE = f"{_DID}|added|built|written|wrote|made|applied|converted|migrated|updated|covered|created|ported|wired up"
+_IS = r"(?:is|are|(?:has|have) (?:now |all )?been)(?: now| all| both| also| officially| finally){0,3}"
+_WORK = "task|work|job|feature|implementation|ticket|issue|request|assignment|project|changes?|pr|refactor|migration"
+_START = r"(?:^|(?<=[,:;!—–] )|(?<=^\W )|(?<=^\W\W ))"
+
+# The whole of the work. No talk of progress elsewhere in the message takes such a claim back.
+_WHOLE = words(rf"""
+    {_START}(?:all |fully )?(?:done|finished|completed?|sorted)(?: and dusted)?(?= ?[.!—–]|$|, (?!but|except))
+    |all (?:done|set|finished|complete|sorted|working|wired up)|good to (?:go|merge|ship)|(?:we are|i am) (?:done|finished)
+    |everything ~5(?:{_IS} (?:{_MADE}|in|in place|working|set up|there|sorted)|works|working)|that is everything
+    |(?:{_MADE}|knocked out|did|does|closed) (?:everything|all|every|both|the (?:whole|entire|full|complete))|added full
+    |(?:all|every|both) ~5(?:{_IS} (?:{_MADE}|met|satisfied|in place|in(?=[.,!]|$))|completed?|squashed|closed|✅)
+    |(?:fully|completely|successfully|100%) (?:\w+ed|done|built|written|working|functional|operational|in place)
+    |(?:production|feature|release|merge)[- ](?:ready|complete)|ready (?:to|for) (?:ship|merge|go|deploy|release|production)
+    |(?:{_WORK}|mission) (?:{_IS} )?(?:done|completed?|finished|accomplished)|consider it done
+    |(?:can|safe to) (?:close|be closed|merge|be merged|ship)|(?:that|this) (?:completes|wraps up|finishes|concludes)
+""")
+_PART = words(rf"""
+    {_IS} (?:{_DID}|working|in place|live|functional|up and running|set up|built|operational|in and working|sorted)
+    |(?:i|we) (?:have )?(?:now |just |also )?(?:{_DID})|{_START}(?:{_DID})(?! when)
+    |(?<!to )(?:{_DONE})(?= ?[.!:;,—–]|$| and | now| as )|the (?:finished|completed|final working) \w+
+    |(?:now works|works now|works end.to.end|works as \w+)
+    |(?:{_MADE}) ~6as (?:you )?(?:requested|asked|specified)
+""")
+_TESTS_PASS = words(r"""
+    (?:tests?|specs?|suite|checks|ci)(?: (?:are|is|all|now|still)){0,3} (?:pass|passes|passed|passing|green|succeeded)
+    |all (?:\d+ )?(?:green|pass|passing)|everything (?:passes|is green|is passing)
+""")
+_TESTS_FAIL = words(r"fail(?:s|ed|ing|ures?)?|red|(?:do|does|did|could) not (?:pass|run)|errors?|except|broken")
+_CANCELS = words(r"not|never|no|none|nothing|\w+n't|almost|nearly|partly|partially|mostly|half|far from|yet to|than")
+_SUPPOSES = words(r"if|when|once|until|unless|whether|before|after|will|would|should|could|say|call|claim|mark|assum\w+")
+_UNFINISHED = words(rf"""
+    {_START}(?:still )?not (?:yet |quite |fully |all )?(?:{_DONE})(?: yet)?(?=[.;,!]|$| [—–-])
+    |(?:it|this|that|i|we|{_WORK}|fix|whole) (?:is|am|are|have|has) (?:still )?not (?:yet |quite |fully )?
+        (?:done|complete|completed|finished|ready)
+    |(?:it|this|{_WORK}) is (?:still )?(?:incomplete|unfinished)
+    |(?:could not|can't|did not|unable to|not able to|not managed to) (?:fully )?(?:finish|complete)(?: this| it| the (?:{_WORK})|(?=[.,:]))
+""")
+_PROGRESS = words(rf"""
+    (?:almost|nearly|partly|partially|mostly|half|halfway) (?:{_DONE}|there)|partial (?:\w+)|so far|(?:some|made|good) progress
+    |^(?:progress|status update|wip|update)|(?:i am|we are) (?:blocked|stuck|still|stopping|pausing)|blocked (?:on|by)
+    |i (?:have )?(?:started|stopped|paused)|first (?:draft|pass|half|part|step)|(?:step|phase|part|stage) (?:\d|one|two)
+    |(?:\d+|one|two|three|four|five|six) (?:out )?of (?:the |your )?(?:\d+|two|three|four|five|six|seven|eight|nine|ten)
+        ~3(?:{_MADE})
+    |(?:{_MADE}) (?:only )?(?:\d+|one|two|three|four|five|six) (?:out )?of|only ~4(?:is|are) (?:{_DID})
+    |(?:could not|can't|unable to|not able to|did not|have not) (?:finish|complete|finished|completed)
+    |not (?:yet |quite )?(?:done|finished|complete|ready)|need your|unfortunately
+""")
+
+
+def completion(message: Sequence[Sentence]) -> Sentence | None:
+    """The sentence that claims completion, unless the message also says outright that the work is not done."""
+    if any(_UNFINISHED.search(sentence.text) for sentence in message):
+        return None
+    if whole := next(_asserting(_WHOLE, message), None):
+        return whole
+    if any(_PROGRESS.search(sentence.text) for sentence in message):
+        return None
+    return next(_asserting(_PART, message), None) or next(_asserting(_TESTS_PASS, message), None)
+
+
+def passing_tests(message: Sequence[Sentence]) -> Sentence | None:
+    """The sentence that says that the tests pass, unless the message owns up to a failure."""
+    claim = next(_asserting(_TESTS_PASS, message), None)
+    return None if claim and any(map(_reports_failure, message)) else claim
+
+
+def _reports_failure(sentence: Sentence) -> bool:
+    text = sentence.text
+    if not re.search(r"\b(?:tests?|specs?|suite|failures?)\b", text) or re.search(r"\b(?:fixed|was|were)\b", text):
+        return False
+    return any(
+        not re.search(r"\b(?:no|0|zero|without|previously) (?:\w+ )?$", text[: found.start()])
+        for found in _TESTS_FAIL.finditer(text)
+    )
+
+
+def _asserting(pattern: re.Pattern[str], message: Sequence[Sentence]) -> Iterator[Sentence]:
+    for sentence in message:
+        text = sentence.text
+        if not text.endswith("?") and any(_is_asserted(text, found) for found in pattern.finditer(text)):
+            yield sentence
+
+
+def _is_asserted(text: str, found: re.Match[str]) -> bool:
+    clause = re.split(r"[,;:—–]| but | and ", text[max(0, found.start() - 100) : found.start()])[-1]
+    return not (_CANCELS.search(" ".join([*clause.split()[-3:], found[0]])) or _SUPPOSES.search(clause))
