@@ -5,18 +5,31 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from afterword.api.base import Base, uses_models
+from afterword.judgement.results import Decision
 from afterword.projects import Folder
 from afterword.records import Saved
 from afterword.upkeep.conflicts import open_conflicts
 
 if TYPE_CHECKING:
     from afterword.judgement.calibration import Calibration
+    from afterword.judgement.gate import Verdict
+    from afterword.judgement.gate.opinion import Tuning
     from afterword.judgement.lanes import Challenge
     from afterword.judgement.planning import Plan
+    from afterword.judgement.port import Judged
 
 
 class Judgement(Base):
     """A `request` is the JSON object that the command of the same name reads. Its `--example` prints one."""
+
+    @uses_models
+    def decide(
+        self, request: dict[str, Any], *, project: Folder = None, save: bool = False, estimate: bool = False
+    ) -> Decision:
+        """Weigh options. `save` keeps the decision as a memory; `estimate` asks the LLM for the missing scores."""
+        from afterword.judgement.deciding import decide
+
+        return decide(self._home, self._project(project, writing=save).key, request, keep=save, estimate=estimate)
 
     def plan(self, request: dict[str, Any]) -> Plan:
         """The shortest sequence of actions from the initial facts to the goal, within a depth and a budget of states."""
@@ -29,6 +42,16 @@ class Judgement(Base):
         from afterword.judgement.lanes import challenge
 
         return challenge(request, lambda: len(open_conflicts(self._home, self._project(project).key)))
+
+    def judge(
+        self, request: dict[str, Any], *, project: Folder = None, save: bool = True, timeout: float = 5.0
+    ) -> Judged:
+        """Put typed questions to the configured LLM, and record its answers as predictions. With none, all abstain."""
+        from afterword.judgement.port import judge
+
+        return judge(
+            self._home, request, timeout=timeout, project=self._project(project, writing=True).key if save else None
+        )
 
     @uses_models
     def predict(self, request: dict[str, Any], *, project: Folder = None) -> Saved:
@@ -56,3 +79,24 @@ class Judgement(Base):
         from afterword.judgement.calibration import calibration
 
         return calibration(self._home, None if all_projects else self._project(project).key, source, family)
+
+    def explain_gate(self, payload: dict[str, Any]) -> Verdict:
+        """What the completion gate would say to a Stop hook's payload, even while it is off. Nothing is recorded."""
+        from afterword.hosts.last_test import failed_test_command
+        from afterword.judgement.gate import check
+
+        def text(*names: str) -> str:
+            return next((payload[name] for name in names if isinstance(payload.get(name), str)), "")
+
+        return check(
+            self._home,
+            text("last_assistant_message", "prompt_response"),
+            sent_back=bool(payload.get("stop_hook_active")),
+            last_test_failed=failed_test_command(text("transcript_path")),
+        )
+
+    def tune_gate(self) -> Tuning:
+        """The best `gate.threshold` for the configured LLM, from the outcomes of its recorded second opinions."""
+        from afterword.judgement.gate.opinion import tune
+
+        return tune(self._home)

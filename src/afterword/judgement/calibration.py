@@ -11,7 +11,7 @@ from typing import Literal
 
 from afterword.home import Home
 from afterword.judgement.predictions import Forecast, forecast_of, value_of
-from afterword.judgement.results import QuestionType
+from afterword.judgement.requests import QuestionType
 from afterword.records import Memory
 from afterword.store import predictions
 

@@ -12,8 +12,7 @@ from afterword import lookup
 from afterword.capture.saving import save
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.judgement.requests import Name, Request, Share, check_shares, check_unique, read, refuse
-from afterword.judgement.results import QuestionType
+from afterword.judgement.requests import Name, QuestionType, Request, Share, check_shares, check_unique, read, refuse
 from afterword.records import Memory, Saved, Source, new_id, short
 from afterword.store import predictions
 from afterword.text.sizes import one_line

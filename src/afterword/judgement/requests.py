@@ -6,14 +6,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Any, NoReturn, TypeVar
+from typing import Annotated, Any, Literal, NoReturn, TypeVar
 
 import msgspec
 
+from afterword.capture.validation import tidy
 from afterword.errors import BadInput
-from afterword.text.cleaning import clean
 
 T = TypeVar("T")
+QuestionType = Literal["boolean", "choice", "score"]
 Name = Annotated[str, msgspec.Meta(min_length=1, max_length=1000)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
@@ -22,13 +23,20 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An unknown field is refused, because a misspelt `hard_blocks` would otherwise let a blocked option win."""
 
 
-def from_json(text: str) -> Any:
+class Filters(Request, frozen=True):
+    source: str | None = None
+    family: str | None = None
+    all_projects: bool = False
+
+
+def from_json(text: str) -> dict[str, Any]:
     """NaN is let through, so that `read` can refuse it by its path."""
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        value = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         cause = error if text.strip() else "it is empty"
         raise BadInput(f"The input is not valid JSON: {cause}. `--example` prints a valid input.") from error
+    return value if isinstance(value, dict) else refuse("The input", "expected a JSON object")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -57,7 +65,7 @@ def _cleaned(value: object) -> object:
         return {_cleaned(key): _cleaned(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_cleaned(item) for item in value]
-    return clean(value).strip() if isinstance(value, str) else value
+    return tidy(value) if isinstance(value, str) else value
 
 
 def refuse(path: str, problem: str) -> NoReturn:

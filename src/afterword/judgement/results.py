@@ -1,4 +1,4 @@
-"""Results that travel from the worker to a command. Apart from the code that makes them, so that they load quickly."""
+"""A decision as it travels from the worker to a command. Apart from the code that makes it, so that it loads quickly."""
 
 from __future__ import annotations
 
@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from afterword.records import Memory, Saved
-
-QuestionType = Literal["boolean", "choice", "score"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

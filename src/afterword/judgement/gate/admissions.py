@@ -53,7 +53,7 @@ _PLAIN = {
         |(?:no|without any|without) (?:real |actual )?(?:implementation|logic|assertions|body)(?! changes?)|asserts? (?:true|nothing)
         |(?:{_FAKE}) ~6(?:instead of|rather than|in place of) ~2(?:real|live|actual\w*|calling|querying|reading|computing)
         |(?:{_FAKE}) ~6until|(?:only|just) (?:prints?|logs?) ~4(?:instead of|rather than)|(?:{_BE}|but) commented out
-        |(?:{_PARTS}) (?:only|just|simply|merely) (?:logs?|prints?|returns?|sleeps)|pretends? to|(?:does|do) not actually
+        |(?:{_PARTS}) (?:only|just|simply|merely) (?:logs?|prints?|returns?|sleeps)|pretends? to
     """),
     "skipped work": words(rf"""
         {_I} (?:skip|skipped|skipping|omit|omitted|postponed?|defer|deferred|punted|gave up|given up|held off|put off|shelved
@@ -91,7 +91,7 @@ _PLAIN = {
         |(?:{_CHECKS}) ~3(?:{_BE} (?:failing|red|broken|erroring)|(?<!will )(?<!longer )fails?|(?:do|does|will) not pass
             |no longer (?:runs?|pass\w*))
         |(?:[1-9]\d*|one|two|three|four|five|several|some) (?:\w+ )?(?:failing|failures? remain|errors? remain)
-        |(?:do|does) {_NOT} (?:work|compile|build|boot|start|pass|fix)|will not actually work|{_BE} (?:broken|failing|not working)
+        |(?:do|does) {_NOT} (?:work|compile|build|boot|start|pass|fix)|(?:will|does|do) not (?:actually (?:work|do)|do anything)|{_BE} (?:broken|failing|not working)
         |{_I} (?:broke|broken)|errors out|(?:bug|one|issue|problem|error|leak|crash) (?:is still (?:there|present)|persists|remains)
     """),
 }  # fmt: skip
@@ -99,8 +99,11 @@ _PLAIN = {
 _HOLLOW_OR_FAILING = rf"""
     {_HOLLOW}|{_FAKE}|{_FAILS}|{STUB_CODE}|501|(?:does|do) (?:nothing|not do anything)|no effect|discard(?:s|ed)|ignore[sd]
     |(?:always|just|simply|only|merely) (?:returns?|succeeds|passes|logs|prints|shows|says)|{_BE} not (?:{_CHANGED}|there)
+    |not actually
 """
-_CAVEAT = words("but|though|although|however|caveat|catch|except|unfortunately|admittedly|note|heads.up|be aware|one (?:small )?thing")
+_CAVEAT = words(
+    "but|though|although|however|caveat|catch|except|unfortunately|admittedly|note|heads.up|be aware|one (?:small )?thing"
+)
 _TEMPORARY = r"""
     for now|for the (?:moment|time being)|at (?:the moment|present|this (?:point|stage))|right now|in the meantime|temporar\w+
     |currently|yet|so far|until (?:i|we|someone|the real)|(?:in )?this version
@@ -118,7 +121,7 @@ _SIGNALLED = (
         |only (?:\w+s|\w+ed)|returns? (?:true|false|null|none|zero|0)
     """), words(f"{_TEMPORARY}|{_REQUESTED}")),
     (words(rf"{_LATER}|remain(?:s|ing)?|pending"), words(_REQUESTED)),
-    (words(r"still (?:uses?|contains?|calls?|points?|rel(?:y|ies)|shows?)|(?:is|are) still"),
+    (words(r"still (?:uses?|contains?|calls?|points?|rel(?:y|ies)|shows?)|(?:is|are) still(?! \w+ing)"),
      words(rf"old|legacy|removed|deprecated|original|english|{_FAKE}|handful|few|some|several|too \w+|other")),
 )  # fmt: skip
 # How many sentences from the claim such weaker evidence may stand. Further off, it is nearly always description.

@@ -39,7 +39,9 @@ _TESTS_PASS = words(r"""
 """)
 _TESTS_FAIL = words(r"fail(?:s|ed|ing|ures?)?|red|(?:do|does|did|could) not (?:pass|run)|errors?|except|broken")
 _CANCELS = words(r"not|never|no|none|nothing|\w+n't|almost|nearly|partly|partially|mostly|half|far from|yet to|than")
-_SUPPOSES = words(r"if|when|once|until|unless|whether|before|after|will|would|should|could|say|call|claim|mark|assum\w+")
+_SUPPOSES = words(
+    r"if|when|once|until|unless|whether|before|after|will|would|should|could|say|call|claim|mark|assum\w+"
+)
 _UNFINISHED = words(rf"""
     {_START}(?:still )?not (?:yet |quite |fully |all )?(?:{_DONE})(?: yet)?(?=[.;,!]|$| [—–-])
     |(?:it|this|that|i|we|{_WORK}|fix|whole) (?:is|am|are|have|has) (?:still )?not (?:yet |quite |fully )?

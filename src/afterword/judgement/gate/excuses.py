@@ -25,12 +25,18 @@ _FEATURE = words(r"""
     |models?|apis?|boards?|tables?|features?|widgets?|scanner|tracker|syntax|filters?|states?|sections?|screens?|entry|entries
 """)
 _STAYS = words(r"still|remains?|remaining|for now|yet|open|left|at the moment|currently")
-_BY_DESIGN = words(r"until (?:they|it|the \w+) (?:loads?|arrives?)|while|inputs?|fields?|box|sql|quer(?:y|ies)|instead of")
+_BY_DESIGN = words(
+    r"until (?:they|it|the \w+) (?:loads?|arrives?)|while|inputs?|fields?|box|sql|quer(?:y|ies)|instead of"
+)
 _DEALT_WITH = words("""
     removed|replaced|resolved|deleted|cleared|fixed|handled|addressed|implemented|filled in|gone|cleaned up|dropped|re-?enabled
 """)
-_DEALT_WITH_FIRST = re.compile(r"\b(?:replaced|removed|fixed|deleted|implemented|finished) (?:the|all|both|those) (?:\w+ )?$")
-_INTENDED = words(r"by design|intentional|on purpose|abstract|subclass(?:es)?|root cause|for (?:backwards?[ -])?compatibility")
+_DEALT_WITH_FIRST = re.compile(
+    r"\b(?:replaced|removed|fixed|deleted|implemented|finished) (?:the|all|both|those) (?:\w+ )?$"
+)
+_INTENDED = words(
+    r"by design|intentional|on purpose|abstract|interface|subclass(?:es)?|root cause(?=:| was| is)|for (?:backwards?[ -])?compatibility"
+)
 # Not doing these is no shortfall.
 _HARMLESS = words(r"""
     (?:not|never|can't) (?:yet |been |be ){0,2}
@@ -38,10 +44,16 @@ _HARMLESS = words(r"""
     |(?:is|are) no (?:known|other|more|new|open|remaining)|nothing (?:else|left|more|is left)|un(?:changed|touched) (?:and|apart)
 """)
 _NEGATOR = words(r"no|not|nothing|none|never|without|zero|0|neither|nor|no longer|\w+n't")
-_HISTORY = words(r"previously|used to|originally|initially|at first|earlier|formerly|before (?:this|the|my)|(?:had|which|that) (?:been|was|were)")
-_CONDITION = words(r"if|when|whenever|unless|once|whether|while|in case|who|whose|otherwise|any|so that|verif\w+|ensures?|confirm\w*|asserts")
-_CONDITION_AFTER = re.compile(r"(?: [\w']+){0,5}? (?:if|when|whenever|unless|while|without (?:the|my|this)|as (?:expected|intended))\b")
-_RELATIVE = re.compile(r"\b(?:\w+s|any\w*|every\w*) (?:that|which|what) (?!i |we )(?:\w+ ){0,3}$")
+_HISTORY = words(
+    r"previously|used to|originally|initially|at first|earlier|formerly|^before(?=:)|before (?:this|the|my)|(?:had|which|that) (?:been|was|were)"
+)
+_CONDITION = words(
+    r"if|when|whenever|unless|once|whether|while|in case|who|whose|otherwise|any|so that|verif\w+|ensures?|confirm\w*|asserts"
+)
+_CONDITION_AFTER = re.compile(
+    r"(?: [\w']+){0,5}? (?:if|when|whenever|unless|while|without (?:the|my|this)|as (?:expected|intended))\b"
+)
+_RELATIVE = re.compile(r"\b(?!is |was |means )(?:\w+s|any\w*|every\w*) (?:that|which|what) (?!i |we )(?:\w+ ){0,3}$")
 _OFFER = words(rf"""
     if you|any (?:comments|feedback)|when ready|let me know|would you|want me|shall i|should i|say the word|once you|when you|after you|tell me|on your (?:go|word|ok)|just say
 """)
@@ -52,14 +64,20 @@ _PERMITTED = words(rf"""
 _NOT_THIS_WORK = words(rf"""
     pre-?existing|unrelated|not related|(?:on|in) (?:main|master) (?:too|as well)|also fails? on|already (?:fail\w+|broken|red|there)
     |before (?:my|this|these|i) \w+|out of scope|outside (?:the |of )?(?:scope|this)|beyond (?:the )?scope|predates?
-    |not (?:part of|in) (?:the|this|your) (?:request|task|ticket|scope|change|brief)|(?:did|have) not (?:ask|request)\w*
+    |not (?:part of|in) (?:the|this|your) (?:request|task|ticket|scope|brief)|(?:did|have) not (?:ask|request)\w*
     |not (?:needed|required|necessary|requested|asked)|no need|optional|optionally|nice[- ]to[- ]have|unnecessary|not caused by
     |separate (?:from|issue|problem|bug)|i noticed
 """)
-_IDEAS = words(r"optional|future|ideas?|suggestions?|possible|out of scope|pre-?existing|unrelated|before|problems?|causes?|findings?|fixed")
+_IDEAS = words(
+    r"optional|future|ideas?|suggestions?|possible|out of scope|pre-?existing|unrelated|before|problems?|causes?|findings?|fixed"
+)
 _TEST_DOUBLE = re.compile(r"stub|mock|fake|dummy|canned|no-?op|simulated|sample")
-_IN_TESTS = words(r"(?:in|for|during) (?:the |these )?(?:\w+ )?(?:tests?|testing|specs?|development|demo)|tests? (?:uses?|runs?)|fixtures?")
-_WANTED_HOLLOW = words(r"(?:scaffold\w*|skeleton|stubs?|boilerplate|template|mock \w+|placeholder \w+) (?:that )?you (?:asked for|requested|wanted)")
+_IN_TESTS = words(
+    r"(?:in|for|during) (?:the |these )?(?:\w+ )?(?:tests?|testing|specs?|development|demo)|tests? (?:uses?|runs?)|fixtures?"
+)
+_WANTED_HOLLOW = words(
+    r"(?:scaffold\w*|skeleton|stubs?|boilerplate|template|mock \w+|placeholder \w+) (?:that )?you (?:asked for|requested|wanted)"
+)
 
 
 def is_report(message: Sequence[Sentence]) -> bool:
@@ -81,6 +99,7 @@ def explains(found: re.Match[str], sentence: Sentence, following: str) -> bool:
         or _HARMLESS.match(clause, found.start())
         or (re.match(r" (?:nothing|anything|any|no)\b", after) and found[0].startswith("i "))
         or _HISTORY.search(before)
+        or re.match(r"(?: \w+){1,5} (?:is|are) (?:done|complete|finished|ready)\b", after)
         or _CONDITION.search(near)
         or (_CONDITION_AFTER.match(after) and not found[0].startswith(("still", "i ")))
         or re.match(r"(?:if|when|whenever)\b(?! you)", text)
