@@ -7,6 +7,7 @@ verifies and the digest cannot be used to test guesses.
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -15,10 +16,15 @@ import msgspec
 
 from afterword.errors import StoreDamaged
 from afterword.store.database import Database, as_json
+from afterword.text.cleaning import clean
+from afterword.text.sizes import one_line
 
 EVENT_VERSION = 1
 ERASED = "erased"
 UNDO = "undo"
+# A stream's visibility is the privacy of what it is about, so that a sensitive memory has a stream that nothing carries.
+PRIVATE, SHARED = "private", "shared"
+_MAY_HOLD_CONTROLS = re.compile(r"\\[ubfr]|[\x7f-\x9f]")
 
 
 class Stream(NamedTuple):
@@ -58,14 +64,22 @@ class Event(NamedTuple):
         return Stream(self.replica, self.visibility, self.project)
 
     def content(self) -> dict[str, Any]:
-        """The payload, or nothing if it is erased or unreadable."""
+        """The payload, or nothing if it is erased or unreadable. A shared one may be anyone's, so it is made safe to print."""
         try:
-            return msgspec.json.decode(self.payload or "{}", type=dict[str, Any])
-        except msgspec.DecodeError:
+            content = _decode(self.payload or "{}")
+            if self.visibility == SHARED:
+                content = _cleaned(content) if _MAY_HOLD_CONTROLS.search(self.payload or "") else content
+                if "reason" in content:
+                    content["reason"] = one_line(str(content["reason"]), 300)
+        except (msgspec.DecodeError, RecursionError, TypeError):
             return {}
+        return content
 
     def expected_hash(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self[: self._fields.index("hash")])).hexdigest()
+        return hashlib.sha256(msgspec.json.encode(self[:_HASHED])).hexdigest()
+
+    def sealed(self) -> Event:
+        return self._replace(hash=self.expected_hash())
 
     def payload_matches(self) -> bool:
         return self.payload is None or digest_of(str(self.salt), str(self.payload)) == self.digest
@@ -73,6 +87,16 @@ class Event(NamedTuple):
 
 COLUMNS = ", ".join(Event._fields)
 _IN_STREAM = "replica = ? AND visibility = ? AND project = ?"
+_HASHED = Event._fields.index("hash")
+_decode = msgspec.json.Decoder(dict[str, Any]).decode
+
+
+def _cleaned(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {clean(name): _cleaned(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return [_cleaned(part) for part in value]
+    return clean(value) if isinstance(value, str) else value
 
 
 def digest_of(salt: str, payload: str) -> str:
@@ -129,16 +153,25 @@ def set_head(db: Database, event: Event) -> None:
     )
 
 
-def drop_payloads(db: Database, subject: str) -> None:
-    db.run("UPDATE events SET salt = NULL, payload = NULL WHERE subject = ? AND type != ?", subject, ERASED)
+def drop_payloads(db: Database, events: list[Event]) -> None:
+    holding = [(event.id,) for event in events if event.payload is not None and event.type != ERASED]
+    db.run_many("UPDATE events SET salt = NULL, payload = NULL WHERE id = ?", holding)
+
+
+def erased_subjects(db: Database) -> set[str]:
+    """Those whose events may lack their payload."""
+    return set(db.column("SELECT subject FROM events WHERE type = 'erased' UNION SELECT id FROM erasures_awaited"))
 
 
 def undone(events: list[Event]) -> set[str]:
     """Which of one subject's ordered events are cancelled. An undo that is itself undone cancels nothing."""
     cancelled: set[str] = set()
+    unshared = {event.id for event in events if event.visibility != SHARED}
     for event in reversed(events):
         if event.type == UNDO and event.version <= EVENT_VERSION and event.id not in cancelled:
-            cancelled.add(str(event.content().get("event")))
+            named = str(event.content().get("event"))
+            if event.visibility != SHARED or named not in unshared:
+                cancelled.add(named)
     return cancelled
 
 
@@ -159,7 +192,7 @@ def of_run(db: Database, run: str) -> list[Event]:
 
 
 def newest(db: Database, projects: list[str] | None, limit: int, offset: int) -> list[Event]:
-    clause = (
-        "WHERE ?1 = 'null' OR project IN (SELECT value FROM json_each(?1)) ORDER BY clock DESC, id LIMIT ?2 OFFSET ?3"
-    )
+    named = "SELECT value FROM json_each(?1)"
+    keys = f"{named} UNION SELECT key FROM origins WHERE origins.project IN ({named})"
+    clause = f"WHERE ?1 = 'null' OR project IN ({keys}) ORDER BY clock DESC, id LIMIT ?2 OFFSET ?3"
     return list(select(db, clause, as_json(projects), limit, offset))

@@ -2,40 +2,42 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from afterword.records import Memory
-from afterword.store import index, ledger, projects, tombstones
+from afterword.store import index, ledger, memories, origins, tombstones
 from afterword.store.database import Database, as_json
 from afterword.store.folding import State, fold
-from afterword.store.memories import wording
 from afterword.times import to_ms
 
 
 def state_of(db: Database, events: list[ledger.Event]) -> State:
     """The fold of one subject's events, under the name that its project has here."""
-    state = fold(events)
-    if state.memory and state.memory.project:
-        state.memory = replace(state.memory, project=projects.canonical(db, state.memory.project))
-    if state.item and state.item.project:
-        state.item = replace(state.item, project=projects.canonical(db, state.item.project))
-    return state
+    return fold(*origins.placed(db, events))
 
 
 def refresh(db: Database, subject: str) -> None:
-    events = ledger.about(db, subject)
-    state = state_of(db, events)
-    if state.erased:
-        ledger.drop_payloads(db, subject)
-        for event in events:
-            if event.type == ledger.ERASED:
-                tombstones.add_from_payload(db, event.content().get("tombstones"))
+    events, authors = origins.placed(db, ledger.about(db, subject))
+    state = fold(events, authors)
+    for erasure in (event for event in events if event.type == ledger.ERASED):
+        if erasure.id not in authors:
+            tombstones.add_from_payload(db, erasure.content().get("tombstones"))
+        # One that a teammate had no right to make still clears what teammates sent.
+        theirs = [event for event in events if event.id in authors and event.project == erasure.project]
+        ledger.drop_payloads(db, events if state.erased else theirs)
     db.run("DELETE FROM items WHERE id = ?", subject)
     if item := state.item:
-        row = (item.id, item.family, item.project or "", events[-1].clock, as_json(item))
+        row = (item.id, item.family, item.project or "", state.events[-1].clock, as_json(item))
         db.run("INSERT INTO items VALUES (?, ?, ?, ?, ?)", *row)
     if state.memory:
-        _write_memory(db, state.memory, events[0].clock, state.links)
+        _write_memory(db, state.memory, state.events[0].clock, state.links)
+    elif gone := memories.get(db, subject):
+        _remove_memory(db, gone)
+
+
+def _remove_memory(db: Database, memory: Memory) -> None:
+    """For a subject whose events no longer add up to a memory, which takes two saves under one id."""
+    _write_memory(db, Memory(id=memory.id, text="", created=memory.created), 0, {})
+    number = db.value("DELETE FROM memories WHERE id = ? RETURNING number", memory.id)
+    db.run("DELETE FROM memory_passages WHERE owner = ?", number)
 
 
 def rebuild(db: Database) -> None:
@@ -59,7 +61,7 @@ def _write_memory(db: Database, memory: Memory, clock: int, links: dict[tuple[st
         "key": memory.key,
         "claim_key": memory.claim.key if memory.claim else None,
         "claim_value": memory.claim.value if memory.claim else None,
-        "wording": wording(memory.text),
+        "wording": memories.wording(memory.text),
         "turn": memory.source.turn,
         "record": as_json(memory),
     }

@@ -25,7 +25,13 @@ def start_anew(db: Database) -> str:
     db.set_meta("replica", replica)
     db.set_meta("replica_place", _place(db))
     db.run("INSERT INTO own_replicas VALUES (?)", replica)
+    note_written(db, replica, ledger.last_clock(db))
     return replica
+
+
+def own(db: Database) -> set[str]:
+    """Every identity that this file, or the one that it was copied from, has written under."""
+    return set(db.column("SELECT id FROM own_replicas"))
 
 
 def note_written(db: Database, replica: str, clock: int) -> None:

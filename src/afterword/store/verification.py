@@ -67,7 +67,7 @@ def _head(hashes: list[str]) -> str:
 
 
 def _chain_faults(db: Database) -> Iterator[Fault]:
-    erased = set(db.column("SELECT subject FROM events WHERE type = ?", ledger.ERASED))
+    erased = ledger.erased_subjects(db)
     heads = ledger.heads(db)
     ends: dict[Stream, Head] = {}
     for event in ledger.select(db, "ORDER BY replica, visibility, project, position"):

@@ -25,6 +25,7 @@ CREATE INDEX events_by_subject ON events (subject);
 CREATE INDEX events_by_operation ON events (operation);
 CREATE INDEX events_by_run ON events (run) WHERE run != '';
 CREATE INDEX events_by_clock ON events (clock);
+CREATE INDEX events_erasing ON events (subject) WHERE type = 'erased';
 
 -- Kept apart from the events, so that a cut-off tail shows.
 CREATE TABLE heads (
@@ -41,3 +42,17 @@ CREATE TABLE heads (
 CREATE TABLE own_replicas (id TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- How this store regards each stream that sync has brought events for.
+CREATE TABLE origins (
+    replica TEXT NOT NULL,
+    visibility TEXT NOT NULL,
+    key TEXT NOT NULL,         -- the project as the stream's events name it
+    project TEXT NOT NULL,     -- the project that it was received for
+    author TEXT NOT NULL,
+    vouched INTEGER NOT NULL,  -- events up to this position are the user's own, and later ones a teammate's
+    PRIMARY KEY (replica, visibility, key)
+) WITHOUT ROWID;
+
+-- Subjects whose events arrived without their text, ahead of the erasure that a target showed for them.
+CREATE TABLE erasures_awaited (id TEXT PRIMARY KEY) WITHOUT ROWID;

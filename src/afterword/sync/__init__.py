@@ -1,0 +1,1 @@
+"""Exchanging ledger streams with other replicas, through a folder or PostgreSQL."""
