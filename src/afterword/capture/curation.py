@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from afterword.recall.heat import RETIRED
+from afterword.recall.heat import unretired
 from afterword.records import Memory
 from afterword.store import folding
 from afterword.store.changes import Change
@@ -89,7 +89,7 @@ def strengthen(change: Change, old: Memory, repeat: Memory) -> None:
             "deadline": repeat.deadline or old.deadline,
             "confidence": max(old.confidence, repeat.confidence) if repeat.confidence > 0.5 else old.confidence,
             "file_hashes": old.file_hashes | {file: h for file, h in repeat.file_hashes.items() if file in old.files},
-            "data": {name: value for name, value in old.data.items() if name != RETIRED},
+            "data": unretired(old),
         }
         fields = {name: value for name, value in wanted.items() if value != getattr(old, name)}
     tags = [tag for tag in repeat.tags if tag not in old.tags]

@@ -53,6 +53,11 @@ def is_retired(memory: Memory) -> bool:
     return bool(memory.data.get(RETIRED)) and not memory.pinned
 
 
+def unretired(memory: Memory) -> dict[str, object]:
+    """Its data without that mark."""
+    return {name: value for name, value in memory.data.items() if name != RETIRED}
+
+
 def _cools(home: Home, memory: Memory) -> bool:
     lasting = memory.kind == "constraint" or (memory.kind == "note" and memory.key)
     return home.settings.upkeep.cooling and not (memory.pinned or memory.protected or lasting)

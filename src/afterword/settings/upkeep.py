@@ -10,3 +10,4 @@ from afterword.settings.declaring import setting
 @dataclass(frozen=True)
 class Upkeep:
     cooling: bool = setting(True, "Let unused memories sink in rank.")
+    consolidate: bool = setting(True, "Consolidate memories while the worker is idle.")

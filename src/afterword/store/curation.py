@@ -36,6 +36,11 @@ def stated_after(db: Database, event: int) -> set[str]:
     return set(db.column(sql, event, folding.SAVED, folding.REPEATED))
 
 
+def all_of_run(db: Database, event: int, run: str) -> bool:
+    """Whether nothing but this run has written since the ledger had this size."""
+    return not db.value("SELECT 1 FROM events WHERE number > ? AND run != ?", event, run)
+
+
 def linked_pairs(db: Database) -> set[frozenset[str]]:
     return {frozenset(pair) for pair in db.rows("SELECT memory, other FROM links")}
 
@@ -50,3 +55,14 @@ def was_undone(db: Database, memory: str, other: str) -> bool:
     events = ledger.about(db, memory)
     cancelled = ledger.undone(events)
     return any(event.id in cancelled and other in (event.payload or "") for event in events)
+
+
+def busy_conversations(db: Database, project: str, calls: int, limit: int) -> list[int]:
+    """The most recently active of those with at least this many tool calls."""
+    enough = "SELECT 1 FROM tool_calls WHERE conversation = c.number AND name != '' LIMIT 1 OFFSET ?"
+    sql = f"SELECT number FROM conversations c WHERE project = ? AND NOT subagent AND EXISTS ({enough})"
+    return db.column(f"{sql} ORDER BY updated DESC, number DESC LIMIT ?", project, calls - 1, limit)
+
+
+def projects_in_use(db: Database) -> list[str]:
+    return db.column("SELECT project FROM memories WHERE project != '' UNION SELECT project FROM conversations")

@@ -27,9 +27,6 @@ def mark(db: Database, flags: Mapping[str, bool]) -> None:
     db.run_many("DELETE FROM stale WHERE memory = ?", [(memory,) for memory, stale in flags.items() if not stale])
 
 
-def citing_files(db: Database, project: str | None) -> list[Memory]:
-    """Active memories of a project and the global ones, or of every project."""
-    clause = (
-        "WHERE id IN (SELECT memory FROM memory_files) AND +status = 'active' AND (?1 IS NULL OR +project IN (?1, ''))"
-    )
-    return memories.select(db, f"{clause} ORDER BY clock DESC", project)
+def citing_files(db: Database) -> list[Memory]:
+    """The active memories that do."""
+    return memories.select(db, "WHERE id IN (SELECT memory FROM memory_files) AND +status = 'active'")

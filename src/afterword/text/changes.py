@@ -57,7 +57,7 @@ def _other_thing(old: Statement, new: Statement) -> bool:
     scopes = ("for", "when", "if", "during")
     conditions = {word.key for word in new.content if word.role != "amount" and word.key.isalnum()}
     if new.after(*scopes) & come & conditions and (
-        old.after(*scopes) & gone or old.keys - gone <= new.keys and _is_parallel(old, new)
+        old.after(*scopes) & gone or (old.keys - gone <= new.keys and _is_parallel(old, new))
     ):
         return True
     if come & english.SETTINGS & new.after("in", "on") or (new_qualifiers & old.subject & new.subject):
@@ -168,12 +168,12 @@ def _other_value(old: Statement, new: Statement, similarity: float) -> bool:
     if old.is_negative and new.is_negative and not gone & set(old.amounts):
         return False
     old_verb, new_verb = _predicate(old), _predicate(new)
-    vague = {old_verb, new_verb} & english.OMISSIBLE and not _is_parallel(old, new)
+    vague = {old_verb, new_verb} & english.GENERIC_VERBS and not _is_parallel(old, new)
     other_verb = old_verb in gone and new_verb in come and not vague
     if {kind_of(key) for key in gone} & {kind_of(key) for key in come} - {None}:
         return not (other_verb and _is_parallel(old, new)) or new.announces_change
     if new.announces_change and not old.announces_change:
-        return bool(gone) != bool(come) or not other_verb or _names(old, gone) and _names(new, come)
+        return bool(gone) != bool(come) or not other_verb or (_names(old, gone) and _names(new, come))
     if old.amounts and new.amounts and old.amounts != new.amounts:
         return False
     if not gone or not come or any(word.key in english.ADDITIVE & new_all for word in old.words[old.verb :][:2]):
@@ -188,7 +188,7 @@ def _other_value(old: Statement, new: Statement, similarity: float) -> bool:
         return True
     frames = any(old.after(word) & gone and new.after(word) & come for word in english.PREPOSITIONS - {"of", "for"})
     same_slot = frames or (_names(old, gone) and _names(new, come)) or (_tells_where(old) and _tells_where(new))
-    vague_verbs = {old_verb, new_verb} <= {None, *english.OMISSIBLE} or old_verb == new_verb
+    vague_verbs = {old_verb, new_verb} <= {None, *english.GENERIC_VERBS} or old_verb == new_verb
     return reworded or (same_slot and (vague_verbs or similarity >= _SAME_SLOT))
 
 

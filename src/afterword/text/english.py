@@ -55,14 +55,19 @@ LINKING_VERBS = _stems(
 )
 STORING_VERBS = _stems("store keep live reside hold retain persist save write record put")
 # Words that one wording may leave out, but that differ from each other: "the billing (service)" is not "the billing job".
-OMISSIBLE = _stems(
+GENERIC_NOUNS = _stems(
     """service app server job task file directory tool library package framework system process value number name format
     style convention policy rule setting version level size length amount total count period window schedule rota team
-    code project repository codebase branch channel table column field entry call request time unit
-    send report write build serve manage give provide return show save apply include contain add go work
-    implement represent measure record publish expose print produce generate ship deploy write talk
-    automatic individual exact whole entire actual standard item data content type way access instance rate database"""
-)  # fmt: skip
+    code project repository codebase branch channel table column field entry call request time unit item data content
+    type way access instance rate database port bucket endpoint header flag variable module command script region
+    timezone language protocol algorithm provider platform suite pipeline run row report record build"""
+)
+GENERIC_VERBS = _stems(
+    """send report write build serve manage give provide return show save apply include contain add go work implement
+    represent measure record publish expose print create ship deploy talk track maintain enforce schedule format encode
+    communicate connect install pass"""
+)
+OMISSIBLE = GENERIC_NOUNS | GENERIC_VERBS | _stems("automatic individual exact whole entire actual standard")
 SAME = _classes(
     """start begin, end finish, delete remove purge, check validate verify, choose pick select, prefer favour favor,
     show display, create generate produce, send emit deliver, change modify edit alter, maximum max cap ceiling, minimum min,

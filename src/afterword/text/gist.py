@@ -28,7 +28,7 @@ def fit(text: str, limit: int) -> str:
 
 def gist(text: str, limit: int | None = None) -> str:
     """The code blocks, the first and last sentence and the most telling others, in order, up to 30% of the length."""
-    parts = _parts(text)
+    parts = sentences(text)
     if len(parts) <= 3:
         return text
     kept = {0, len(parts) - 1, *(at for at, part in enumerate(parts) if part.startswith("```"))}
@@ -49,7 +49,7 @@ def headline(text: str, limit: int = _LINE) -> str:
     limit = min(limit, _LINE)
     if limit < 2:
         return ""
-    first, *rest = _parts(text) or [""]
+    first, *rest = sentences(text) or [""]
     line = one_line(f"{first} …" if rest else first, limit)
     found = (name for _, pattern in _DETAILS for part in rest[:200] for name in pattern.findall(part))
     names = [name for name in dict.fromkeys(found) if name not in first][:5]
@@ -58,8 +58,8 @@ def headline(text: str, limit: int = _LINE) -> str:
     return longer if names else line
 
 
-def _parts(text: str) -> list[str]:
-    """Sentences and whole code blocks."""
+def sentences(text: str) -> list[str]:
+    """A code block counts as one."""
     pieces = _CODE_BLOCK.split(text)
     split = ([piece] if at % 2 else _SENTENCE_END.split(piece) for at, piece in enumerate(pieces))
     return [part.strip() for parts in split for part in parts if part.strip()]

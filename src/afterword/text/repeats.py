@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from itertools import takewhile
 
 from afterword.text import english
@@ -13,6 +14,7 @@ _SYMMETRIC = frozenset("and or a an the is are".split())
 _NOT_STORING = {
     stem(verb) for verb in "run take show send report return build serve print publish deploy create".split()
 }
+_WORD_CLASSES = (english.GENERIC_NOUNS, english.GENERIC_VERBS)
 _AFTER, _ENDING = stem("after"), {stem("expire"), stem("timeout")}
 
 
@@ -29,6 +31,7 @@ def adds_reason(old: Statement, new: Statement) -> bool:
 
 
 def _says_the_same(old: Statement, new: Statement) -> bool:
+    old, new = _compounded(old, new), _compounded(new, old)
     shared = old.keys & new.keys
     if not shared or old.denied & shared != new.denied & shared or old.amounts != new.amounts:
         return False
@@ -37,7 +40,8 @@ def _says_the_same(old: Statement, new: Statement) -> bool:
     dropped, added = _unmatched(old, new), _unmatched(new, old)
     if _keys(added) - english.OMISSIBLE or _keys(dropped) - english.OMISSIBLE - _means(old, new):
         return False
-    if (dropped and added) or len(dropped) + len(added) > min(2, len(shared) - 1):
+    exchanged = any(_keys(dropped) & words and _keys(added) & words for words in _WORD_CLASSES)
+    if exchanged or len(dropped) + len(added) > min(3, 2 * (len(shared) - 1)):
         return False
     if any(_matters(old, word, shared) for word in dropped) or any(_matters(new, word, shared) for word in added):
         return False
@@ -58,8 +62,23 @@ def roles_differ(old: Statement, new: Statement) -> bool:
     return any(
         _turned_about(old, at, new, places[word.key])
         for at, word in enumerate(old.words)
-        if word.key in places and word.written not in _SYMMETRIC and word.role != "break"
+        if word.key in places
+        and word.written not in _SYMMETRIC
+        and word.role != "break"
+        and not (word.role == "negation" and old.words[at - 1].written in english.AUXILIARIES)
     )
+
+
+def _compounded(one: Statement, other: Statement) -> Statement:
+    """With "time zone" as one word, if the other has "timezone"."""
+    words: list[Word] = []
+    for word in one.words:
+        joined = words[-1].written + word.written if words else ""
+        if joined.isalpha() and stem(joined) in other.keys - one.keys:
+            words[-1] = replace(word, written=joined, key=stem(joined), role="content")
+        else:
+            words.append(word)
+    return one if len(words) == len(one.words) else Statement(tuple(words))
 
 
 def _keys(words: list[Word] | tuple[Word, ...]) -> set[str]:
@@ -109,7 +128,7 @@ def _says_more(one: Statement, other: Statement) -> bool:
     present = {word.key for word in other.words}
     own = [(at, word) for at, word in enumerate(one.words) if word.key not in present]
     for at, word in own:
-        is_noun = (at > 0 and one.words[at - 1].written in ("the", "a", "an")) or at + 1 < one.verb
+        is_noun = one.words[at - 1].written in ("the", "a", "an") if at else one.verb > 1
         if word.role == "linking" and is_noun:
             return True
     acts = present - {word.key for word in one.words}

@@ -9,12 +9,14 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from afterword.text import english, quantities
+from afterword.text import english
 from afterword.text.english import stem
+from afterword.text.quantities import kind_of, normalised
 from afterword.text.terms import UNSPACED
 
 Role = Literal["content", "name", "amount", "linking", "filler", "negation", "break"]
 
+_SNIPPET = "snippet0of0code"  # stands in for a piece of code
 # Other ways of saying what the word lists have a word for.
 _PHRASES = tuple(
     (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), plain)
@@ -35,11 +37,14 @@ _PHRASES = tuple(
         (r"(?:depends?|rel(?:y|ies)) on|(?:has|have|needs?) to", "needs"),
         (r"at most|no more than|up to|(?:limited|restricted) to|limit", "maximum"),
         (r"at least|no (?:fewer|less) than", "minimum"),
-        (r"(?:more|greater|larger|bigger|longer|higher) than|over(?= [$€£]?\d)", "above"),
+        (r"(?:more|greater|larger|bigger|longer|higher|slower|older) than|over(?= [$€£]?\d)", "above"),
         (r"(?:less|fewer|smaller|shorter|lower) than", "below"),
         (r"(?:turn|switch)(?:ed|s)? off|(?<=is )off|(?<=are )off", "disabled"),
         (r"(?:turn|switch)(?:ed|s)? on|(?:(?<=is )|(?<=are ))on(?= by| in| for|\W*$)", "enabled"),
         (r"kick(?:s|ed)? off", "start"),
+        (r"((?-i:[A-Z]{2,}))(\d+)", r"\1 \2"),
+        (r"v(\d[\d.]*)(?<![/.])(?<!/v\d)(?!/)", r"version \1"),
+        (r"every other(?= day| week| month| year)", "every 2"),
         (r"by hand", "manually"),
         (
             r"last(?= for| \d| (?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty) \w+\W*$)|good for",
@@ -52,7 +57,7 @@ _PHRASES = tuple(
         (r"pull requests?|prs", "PR"),
         (r"working day(s?)", r"business day\1"),
         (r"go(?:es)? out|go(?= to| in| into| through)", "goes"),
-        (r"under(?= [\w.~-]*/)", "in"),
+        (rf"under(?= [\w.~-]*/| +{_SNIPPET})", "in"),
         (r"allows(?= \d)", "has maximum"),
         (
             r"(time|hand|roll|log|sign|back|set|clean|check|fail|start|shut)(?:s|ed)?[ -](out|over|back|up|down)",
@@ -65,13 +70,23 @@ _PHRASES = tuple(
         (r"prefer(?:s|red)?(?=[^.;]{1,80}, not)|favou?r(?=[^.;]{1,80}, not)", "use"),
         (r"(?:not|never) ([^.;,]{1,80}?) without", r"\1 needs"),
         (r"(?:not|never) ([^.;,]{1,80}?) until", r"\1 after"),
+        (r"(?:keep|kept|leave|left|stays?)((?: [^.;,]{1,60}?)?) out of", r"not\1 in"),
+        (r"can(?= [^.;,]{0,40}\b(?:maximum|only))", ""),
         (r"without|with no", ", not"),
     )
 )
 _CODE = re.compile(r"`([^`\n]+)`")
+_LETTERS = rf"[^\W{UNSPACED}]+"
 _TOKEN = re.compile(
-    rf"[{UNSPACED}]|§\w+:[\w.]*\w|(?<!\w)(?:--?|[.~/#@$]+(?=[^\W\d]))?[^\W{UNSPACED}]+(?:[./:=@][^\W{UNSPACED}]+|(?<=\d)-\d+)*[+#]*"
-    rf"|[^\W{UNSPACED}]+|(?<!\w)-(?!\w)|!=|[^\w\s\"'()!-]"
+    "|".join(
+        (
+            rf"[{UNSPACED}]|§\w+:[\w.]*\w",
+            r"(?<![\w./-])[a-zA-Z0-9_.~:@*-]*(?:/+[a-zA-Z0-9_.~@*{}-]*[a-zA-Z0-9_*}])+/?",  # a path or an address
+            rf"(?<![\w-])(?:--?|[#@$](?=\D)){_LETTERS}(?:[-.=]{_LETTERS})*",  # a flag, a channel or a variable
+            rf"(?:(?<![\w.])\.)?{_LETTERS}(?:[.:=@]{_LETTERS}|(?<=\d)-\d+)*[+#]*",
+            r"(?<!\w)-(?!\w)|!=|[^\w\s\"'()!*-]",
+        )
+    )
 )
 _BREAKS = frozenset(". , ; : - — – but because since".split())
 # "Not allowed" says no more than "not", but "need not" and "not always" say less.
@@ -110,7 +125,8 @@ class Statement:
 
     @cached_property
     def amounts(self) -> list[str]:
-        return [word.key for word in self.words if word.role == "amount"]
+        """Those of one kind stay in the order that they were given in."""
+        return sorted((word.key for word in self.words if word.role == "amount"), key=lambda key: str(kind_of(key)))
 
     @cached_property
     def denied(self) -> frozenset[str]:
@@ -163,27 +179,34 @@ class Statement:
 @lru_cache(maxsize=2048)
 def read(text: str) -> Statement:
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("“", '"').replace("”", '"')
+    # Code is set aside, so that no phrase in it is reworded.
+    snippets = iter(_CODE.findall(text))
+    text = _CODE.sub(f" {_SNIPPET} ", text.replace(_SNIPPET, " "))
+    for pattern, plain in _PHRASES:
+        text = pattern.sub(plain, text)
     words: list[Word] = []
-    for at, part in enumerate(_CODE.split(text)):
-        if at % 2:
-            words += [Word(piece, stem(piece) if piece.isalpha() else piece, "name") for piece in part.split()]
-            continue
-        for pattern, plain in _PHRASES:
-            part = pattern.sub(plain, part)
-        for token in _TOKEN.findall(quantities.normalised(part)):
+    for token in _TOKEN.findall(normalised(text)):
+        if token == _SNIPPET:
+            words += map(_code_word, re.findall(rf"{_TOKEN.pattern}|[!*]", next(snippets, "")))
+        else:
             words.append(_word(token, opens=not words or words[-1].written in (".", ":")))
     return Statement(tuple(_with_denials(words)))
 
 
+def _code_word(token: str) -> Word:
+    word = _word(token, opens=False)
+    return word if word.role == "amount" else replace(word, key=word.key if word.counts else token, role="name")
+
+
 def _word(token: str, *, opens: bool) -> Word:
     written = token.lower()
-    if quantities.kind_of(token):
+    if kind_of(token):
         return Word(written, token, "amount")
     if written in _BREAKS:
         return Word(written, written, "break")
     if not token.isalpha():
         # Case matters in a path or a flag, but not in "S3" or "Node.js".
-        return Word(written, token if re.search(r"[/_=]|^-", token) else written, "name")
+        return Word(written, token.rstrip("/") if re.search(r"[/_=]|^-", token) else written, "name")
     key = stem(re.sub(r"(?<=ual)ly$|(?<=ic)ally$", "", english.IRREGULAR.get(written, written)))
     key = english.SAME.get(key, key)
     named = token != written and (not opens or (len(token) > 1 and token[1:] != written[1:]))

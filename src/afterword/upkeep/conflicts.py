@@ -32,9 +32,11 @@ def open_conflicts(home: Home, project: str | None) -> list[Conflict]:
     conflicts, placed = [], set[str]()
     for start in sorted(found.values(), key=lambda memory: memory.created, reverse=True):
         group = [] if start.id in placed else [start.id]
+        placed.add(start.id)
         for member in group:
-            group += [other for other in rivals[member] if other in found and other not in group]
-        placed.update(group)
+            joining = [other for other in rivals[member] if other in found and other not in placed]
+            group += joining
+            placed.update(joining)
         if len(group) > 1:
             conflicts.append(
                 _conflict(sorted(map(found.__getitem__, group), key=lambda memory: memory.observed, reverse=True))

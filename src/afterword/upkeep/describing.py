@@ -1,12 +1,17 @@
-"""Details and conflicts as plain text."""
+"""Details, conflicts and consolidation as plain text."""
 
 from __future__ import annotations
 
 from afterword.describing import marks, memory_line, origin, turn_text
 from afterword.projects import name_of
+from afterword.recall.heat import is_retired
 from afterword.records import short
+from afterword.text.sizes import count, one_line
 from afterword.upkeep.conflicts import Conflict
 from afterword.upkeep.details import MemoryDetails, TurnDetails
+from afterword.upkeep.reports import Consolidated
+
+_SHOWN = 40
 
 
 def details_text(found: MemoryDetails | TurnDetails) -> str:
@@ -14,9 +19,11 @@ def details_text(found: MemoryDetails | TurnDetails) -> str:
         before, after = ([turn_text(turn, 400) for turn in side] for side in (found.before, found.after))
         return "\n\n".join([*before, f">>> {turn_text(found)}", *after])
     links = [link for link in found.links if link.relation not in ("supersedes", "conflicts")]
+    states = {"pinned": found.pinned, "protected": found.protected, "retired": is_retired(found)}
+    use = found.usage
     facts = {
         "id": found.id,
-        "kind": ", ".join([found.kind, *(["pinned"] if found.pinned else []), *marks(found)]),
+        "kind": ", ".join([found.kind, *(name for name, holds in states.items() if holds), *marks(found)]),
         "project": name_of(found.project),
         "source": origin(found.source),
         "confidence": f"{found.confidence:g}",
@@ -28,7 +35,10 @@ def details_text(found: MemoryDetails | TurnDetails) -> str:
         "tags": ", ".join(found.tags),
         "files": ", ".join(found.files),
         "repeated": len(found.repeats),
-        "used": found.usage.uses,
+        "also put as": "; ".join(dict.fromkeys(one_line(r.quote, 200) for r in found.repeats[-5:] if r.quote)),
+        "heat": f"{found.heat:.2f}",
+        "used": use.uses,
+        "rated": (use.helpful or use.wrong) and f"{use.helpful} helpful, {use.wrong} wrong",
         "replaced by": ", ".join(map(short, found.superseded_by)),
         "conflicts": ", ".join(map(short, found.conflicts)),
         "links": ", ".join(
@@ -49,3 +59,26 @@ def conflicts_text(conflicts: list[Conflict]) -> str:
             lines += [f"  {value}{memory_line(memory)} from {memory.source.name}" for memory in side.memories]
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks) or "No conflicts."
+
+
+def consolidated_text(done: Consolidated) -> str:
+    lines = [
+        f"{step.action:<10} {', '.join(map(short, step.memories))}: {step.reason}" for step in done.changes[:_SHOWN]
+    ]
+    lines += [f"… and {len(done.changes) - _SHOWN:,} more."] if len(done.changes) > _SHOWN else []
+    changes = count(len(done.changes), "change")
+    if not done.changes:
+        lines.append("Nothing to tidy.")
+    elif done.run:
+        lines.append(f"Made {changes}. `afterword undo {short(done.run)}` reverses the whole run.")
+    else:
+        lines.append(f"Would make {changes}. Nothing was changed.")
+    return "\n".join(
+        lines
+        + [
+            f"Proposed: {found.key} = {found.value}, from {', '.join(found.sources)}. "
+            f"Accept it with `afterword promote {short(found.id)}`."
+            for found in done.proposals
+            if found.eligible
+        ]
+    )

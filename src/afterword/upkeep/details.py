@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from afterword.home import Home
+from afterword.recall.heat import heat
 from afterword.records import Memory, Turn
 from afterword.store import archive, memories, usage
 from afterword.store.database import Database
@@ -21,6 +22,7 @@ class MemoryDetails(Memory):
     versions: list[Memory]  # earlier ones, newest first
     turn: Turn | None  # the one that it came from
     usage: Usage
+    heat: float
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -32,13 +34,19 @@ class TurnDetails(Turn):
 
 def earlier_versions(db: Database, memory: Memory) -> list[Memory]:
     found: dict[str, Memory] = {}
-    waiting = list(memory.supersedes)
+    waiting = _replaced_by(db, memory)
     while waiting:
         older = memories.get(db, waiting.pop(0))
-        if older and older.id not in found:
+        if older and older.id not in found and older.id != memory.id:
             found[older.id] = older
-            waiting += older.supersedes
+            waiting += _replaced_by(db, older)
     return list(found.values())
+
+
+def _replaced_by(db: Database, memory: Memory) -> list[str]:
+    """What it was saved in place of, and the repeats that were folded into it later."""
+    links = memories.links_of(db, memory.id)
+    return [link.other for link in links if link.relation == "supersedes" and link.memory == memory.id]
 
 
 def details(home: Home, found: Memory | Turn, neighbours: int) -> MemoryDetails | TurnDetails:
@@ -54,4 +62,5 @@ def details(home: Home, found: Memory | Turn, neighbours: int) -> MemoryDetails 
         versions=earlier_versions(db, found),
         turn=archive.cited_turn(db, found.source),
         usage=usage.of(db, [found.id]).get(found.id, Usage()),
+        heat=round(heat(home, [found])[0], 3),
     )
