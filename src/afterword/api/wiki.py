@@ -5,13 +5,39 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from afterword.api.base import Base
+from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
 from afterword.projects import Folder
+from afterword.text.cleaning import clean
 from afterword.wiki.folder import Page
+from afterword.wiki.results import Answer, Compiled, Linted
+
+_LONGEST_QUESTION = 1000
 
 
 class Wiki(Base):
+    def compile_wiki(self, *, project: Folder = None, llm: bool = True) -> Compiled:
+        """Write the pages that are missing or out of date, keeping hand edits. `llm=False` writes no new prose."""
+        from afterword.wiki.compiling import compile_wiki
+
+        return compile_wiki(self._home, self._project(project).key, use_llm=llm)
+
+    @uses_models
+    def ask_wiki(self, question: str, *, project: Folder = None, file: bool = False, llm: bool = True) -> Answer:
+        """Answer from the wiki with citations, after bringing it up to date. `file` keeps the answer as a page."""
+        from afterword.wiki.asking import ask
+
+        asked = " ".join(clean(question).split()) if isinstance(question, str) else ""
+        if not 0 < len(asked) <= _LONGEST_QUESTION:
+            raise BadInput(f"The question is empty or too long. Ask it in at most {_LONGEST_QUESTION:,} characters.")
+        return ask(self._home, self._project(project).key, asked, file=file, use_llm=llm)
+
+    def lint_wiki(self, *, project: Folder = None, fix: bool = False, llm: bool = True) -> Linted:
+        """Check the pages and write a report. `fix` adds missing backlinks; `llm=False` asks no LLM for contradictions."""
+        from afterword.wiki.linting import lint
+
+        return lint(self._home, self._project(project).key, fix=fix, use_llm=llm)
+
     def wiki_path(self, *, project: Folder = None) -> Path:
         """The folder of the project's wiki, which exists once it has been compiled."""
         from afterword.wiki import places

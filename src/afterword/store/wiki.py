@@ -15,6 +15,7 @@ from afterword.store.database import Database, as_json
 from afterword.times import from_ms, to_ms
 
 T = TypeVar("T")
+_OWN = "FROM wiki_records WHERE wiki = ? AND family = ?"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,21 +48,12 @@ def conversation_states(db: Database, project: str) -> list[tuple[int, str, int,
     return db.rows("SELECT number, id, length, title FROM conversations WHERE project = ? AND NOT subagent", project)
 
 
-def still_held(db: Database, prefixes: Iterable[str]) -> set[str]:
-    """The id prefixes that name a memory which is not erased, or a turn which has its text."""
-    return set(db.column(_NAMING.format("status != 'erased'", "text != ''"), as_json(list(prefixes))))
-
-
 def erased(db: Database, prefixes: Iterable[str]) -> set[str]:
     """The id prefixes that name an erased memory or an emptied turn. One that this store never held is not among them."""
-    return set(db.column(_NAMING.format("status = 'erased'", "text = ''"), as_json(list(prefixes))))
-
-
-_NAMING = """
-    SELECT value FROM json_each(?) p
-    WHERE EXISTS (SELECT 1 FROM memories m WHERE m.id >= value AND m.id < value || 'g' AND {})
-    OR EXISTS (SELECT 1 FROM turns t WHERE t.id >= value AND t.id < value || 'g' AND {})
-"""
+    sql = """SELECT value FROM json_each(?)
+        WHERE EXISTS (SELECT 1 FROM memories m WHERE m.id >= value AND m.id < value || 'g' AND +status = 'erased')
+        OR EXISTS (SELECT 1 FROM turns t WHERE t.id >= value AND t.id < value || 'g' AND text = '')"""
+    return set(db.column(sql, as_json(list(prefixes))))
 
 
 class Records(Generic[T]):
@@ -70,19 +62,16 @@ class Records(Generic[T]):
     def __init__(self, db: Database, wiki: str, family: str, kind: type[T]) -> None:
         self._db, self._scope, self._kind = db, (wiki, family), kind
 
-    def _select(self, columns: str, condition: str = "", *values: object) -> list[tuple[str, bytes]]:
-        sql = f"SELECT key, {columns} FROM wiki_records WHERE wiki = ? AND family = ? {condition} ORDER BY key"
-        return self._db.rows(sql, *self._scope, *values)
-
     def stamps(self) -> dict[str, int]:
-        return dict(self._db.rows("SELECT key, stamp FROM wiki_records WHERE wiki = ? AND family = ?", *self._scope))
+        return dict(self._db.rows(f"SELECT key, stamp {_OWN}", *self._scope))
 
     def all(self) -> dict[str, T]:
-        return {key: msgspec.json.decode(record, type=self._kind) for key, record in self._select("record")}
+        rows = self._db.rows(f"SELECT key, record {_OWN} ORDER BY key", *self._scope)
+        return {key: msgspec.json.decode(record, type=self._kind) for key, record in rows}
 
     def get(self, key: str) -> T | None:
-        rows = self._select("record", "AND key = ?", key)
-        return msgspec.json.decode(rows[0][1], type=self._kind) if rows else None
+        record = self._db.value(f"SELECT record {_OWN} AND key = ?", *self._scope, key)
+        return None if record is None else msgspec.json.decode(record, type=self._kind)
 
     def put(self, key: str, record: T, stamp: int = 0) -> None:
         sql = "INSERT OR REPLACE INTO wiki_records VALUES (?, ?, ?, ?, ?)"
@@ -92,4 +81,4 @@ class Records(Generic[T]):
     def drop(self, keys: Iterable[str]) -> None:
         if listed := [(*self._scope, key) for key in keys]:
             with self._db.write():
-                self._db.run_many("DELETE FROM wiki_records WHERE wiki = ? AND family = ? AND key = ?", listed)
+                self._db.run_many(f"DELETE {_OWN} AND key = ?", listed)

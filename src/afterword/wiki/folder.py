@@ -18,7 +18,7 @@ _LARGEST_PAGE = 16 << 20
 class DamagedPage(AfterwordError):
     def __init__(self, slug: str, fault: str) -> None:
         super().__init__(f"{slug}.md {fault}, so it was left as it is. Repair or delete it.")
-        self.fault = fault
+        self.slug, self.fault = slug, fault
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +59,10 @@ class Folder:
             if os.path.islink(path):  # noqa: PTH114 - never raises
                 raise DamagedPage(slug, "is behind a symbolic link")
         return path
+
+    def has_attachment(self, name: str) -> bool:
+        """A file that is not a page, such as a picture."""
+        return bool(Path(name).suffix) and any(path.name == Path(name).name for path in self.root.rglob("*"))
 
     def read(self, slug: str) -> str | None:
         """None if there is no such page."""

@@ -66,12 +66,12 @@ def citations(text: str) -> list[str]:
     return _CITATION.findall(text)
 
 
-def link(page: str, target: str, label: str, *, wikilinks: bool) -> str:
+def link(page: str, target: str, label: str | None, *, wikilinks: bool) -> str:
     """From one page to another, both given as slugs."""
-    label = " ".join(re.sub(r"[\[\]|`<>\\]", " ", label).split())
+    shown = " ".join(re.sub(r"[\[\]|`<>\\]", " ", label or target).split())
     if wikilinks:
-        return f"[[{target}|{label}]]"
-    return f"[{plain(label)}]({quote(posixpath.relpath(f'/{target}', posixpath.dirname(f'/{page}')))}.md)"
+        return f"[[{target}|{shown}]]" if label else f"[[{target}]]"
+    return f"[{plain(shown)}]({quote(posixpath.relpath(f'/{target}', posixpath.dirname(f'/{page}')))}.md)"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,185 @@
+"""Concept and connection articles. Each statement is one line, which ends with its source."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from afterword.records import Memory, short
+from afterword.text.passages import sentences
+from afterword.text.sizes import count
+from afterword.wiki import markup
+from afterword.wiki.folder import DAILY
+from afterword.wiki.markup import cite, plain
+from afterword.wiki.material import Material, conversation_of
+from afterword.wiki.outline import OTHER, Outline
+from afterword.wiki.statements import Statement
+from afterword.wiki.writing import Wiki
+
+# Text added at the end of a page stays below it, apart from the lists that grow.
+FOOTER = "*Compiled by Afterword, which keeps your edits. `afterword show ID` opens a source.*"
+_KEY_POINTS = 5
+_HEADINGS = {
+    "decision": "Decisions", "constraint": "Rules", "preference": "Rules", "correction": "Rules", "pitfall": "Pitfalls",
+    "procedure": "How to", "fact": "Facts", "commitment": "Commitments",
+}  # fmt: skip
+_ORDER = [*dict.fromkeys(_HEADINGS.values()), "Notes"]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """An article's row in the index."""
+
+    slug: str
+    title: str
+    summary: str
+    logs: list[str]
+    updated: str
+
+
+def spelled_out(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+class Articles:
+    def __init__(self, wiki: Wiki, material: Material, outline: Outline, prose: dict[str, list[Statement]]) -> None:
+        self._wiki, self._material, self._outline, self._prose = wiki, material, outline, prose
+        self._homes, self._pages = outline.homes(), set(wiki.slugs())
+        self._titles = {slug: topic.title for slug, topic in outline.topics.items()}
+        self._titles |= {
+            slug: f"{thing.rpartition('/')[2]} across topics" for slug, thing in outline.connections.items()
+        }
+        self._members = {slug: topic.members for slug, topic in outline.topics.items()}
+        self._related = {slug: [*topic.related] for slug, topic in outline.topics.items()}
+        for slug, thing in outline.connections.items():
+            self._members[slug] = [member for member in self._homes if thing in outline.things[member]]
+            self._related[slug] = list(dict.fromkeys(map(self._homes.__getitem__, self._members[slug])))
+            for topic in self._related[slug]:
+                self._related[topic].append(slug)
+
+    def publish(self) -> list[Listing]:
+        wiki, rivals, listings = self._wiki, self._material.rivals, []
+        for slug, title in self._titles.items():
+            memories = [self._material.active[member] for member in self._members[slug]]
+            logs = self._logs(memories)
+            states = [
+                (m.id, m.stale, m.pinned, m.source.verified, rivals.get(m.id), self._homes[m.id]) for m in memories
+            ]
+            related = [(other, self._titles[other]) for other in self._related[slug]]
+            render = self._concept if slug in self._outline.topics else self._connection
+            stamp = wiki.stamp(title, states, related, logs, self._prose.get(slug))
+            wiki.publish(slug, stamp, partial(render, slug, memories))
+            listings.append(Listing(slug, title, self._summary(slug, memories), logs, self._span(memories)[1]))
+        return listings
+
+    def _summary(self, slug: str, memories: list[Memory]) -> str:
+        if slug in self._outline.connections:
+            return f"{count(len(memories), 'memory')} in {count(len(self._related[slug]), 'topic')}."
+        first = next(iter(self._prose.get(slug, ())), None) or Statement(memories[0].text, [memories[0].id])
+        opening = plain(next(iter(sentences(first.text[:400])), ""), 140)
+        return f"{count(len(memories), 'memory')}, such as: {opening} ({cite('memory', first.sources[0])})"
+
+    def _concept(self, slug: str, memories: list[Memory]) -> str:
+        disputed = [memory for memory in memories if memory.id in self._material.rivals]
+        settled = sorted((m for m in memories if m.id not in self._material.rivals), key=_by_standing)
+        # A short list is read whole, and splitting it would only add headings.
+        cut = _KEY_POINTS if len(settled) > _KEY_POINTS + 2 else len(settled)
+        details = defaultdict(list)
+        for memory in sorted(settled[cut:], key=lambda memory: memory.observed, reverse=True):
+            details[_HEADINGS.get(memory.kind, "Notes")].append(self._line(slug, memory))
+        names = Counter(thing.rpartition("/")[2] for memory in memories for thing in self._outline.things[memory.id])
+        often = [name for name, times in names.most_common(4) if times > 1 and name]
+        return markup.page(
+            self._front_matter(slug, memories, aliases=often, tags=_tags(memories)),
+            f"# {plain(self._titles[slug])}",
+            "\n".join(self._told(slug)),
+            self._lead(slug, memories, often),
+            markup.section("## Key Points", [self._line(slug, memory, with_kind=True) for memory in settled[:cut]]),
+            markup.section("## Disagreements", [self._line(slug, memory, with_kind=True) for memory in disputed]),
+            "## Details" if details else "",
+            *(markup.section(f"### {heading}", details[heading]) for heading in _ORDER if heading in details),
+            *self._ending(slug, memories),
+        )
+
+    def _connection(self, slug: str, memories: list[Memory]) -> str:
+        thing, topics = markup.code(self._outline.connections[slug]), self._related[slug]
+        evidence = {topic: [self._line(slug, m) for m in memories if self._homes[m.id] == topic] for topic in topics}
+        return markup.page(
+            self._front_matter(slug, memories, connects=topics),
+            f"# {plain(self._titles[slug])}",
+            f"{thing} comes up in {count(len(topics), 'topic')}, so a change to it may bear on each of them. "
+            f"These are the {count(len(memories), 'memory')} that name it.",
+            "## Evidence",
+            *(markup.section(f"### {plain(self._titles[topic])}", lines) for topic, lines in evidence.items()),
+            *self._ending(slug, memories),
+        )
+
+    def _front_matter(self, slug: str, memories: list[Memory], **fields: list[str]) -> str:
+        created, updated = self._span(memories)
+        sources = [short(memory.id) for memory in memories]
+        return markup.front_matter(
+            title=self._titles[slug], **fields, sources=sources, created=created, updated=updated
+        )
+
+    def _told(self, slug: str) -> list[str]:
+        told = self._prose.get(slug, ())
+        return [f"{plain(s.text)} ({', '.join(cite('memory', source) for source in s.sources)})" for s in told]
+
+    def _lead(self, slug: str, memories: list[Memory], often: list[str]) -> str:
+        first, last = self._span(memories)
+        kinds = [count(times, kind) for kind, times in Counter(memory.kind for memory in memories).most_common()]
+        lead = [f"This page holds {spelled_out(kinds)}, from {first if first == last else f'{first} to {last}'}."]
+        if self._titles[slug] == OTHER:
+            lead.append("Each is the only one on its subject so far.")
+        elif often:
+            lead.append(f"They most often name {spelled_out([*map(markup.code, often)])}.")
+        return " ".join(lead)
+
+    def _ending(self, slug: str, memories: list[Memory]) -> list[str]:
+        link = partial(self._wiki.link, slug)
+        sources = [f"- {link(log)}" for log in self._logs(memories)]
+        direct = Counter(m.author or m.source.name for m in memories if not self._log_of(m))
+        sources += [f"- {count(times, 'memory')} saved by {plain(name, 60)}" for name, times in direct.most_common()]
+        return [
+            markup.section(
+                "## Related Concepts", [f"- {link(other, self._titles[other])}" for other in self._related[slug]]
+            ),
+            markup.section("## Sources", sources),
+            FOOTER,
+        ]
+
+    def _line(self, slug: str, memory: Memory, *, with_kind: bool = False) -> str:
+        day, log = self._wiki.day(memory.observed), self._log_of(memory)
+        notes = [cite("memory", memory.id), self._wiki.link(slug, log, day) if log else day]
+        notes += ["verified"] if memory.source.verified else []
+        notes += [f"from {plain(memory.author, 60)}"] if memory.author else []
+        notes += [f"due {self._wiki.day(memory.deadline)}"] if memory.deadline else []
+        notes += ["**stale**: its file has changed"] if memory.stale else []
+        notes += [f"disagrees with {cite('memory', rival)}" for rival in self._material.rivals.get(memory.id, ())]
+        kind = f"**{memory.kind.title()}:** " if with_kind else ""
+        return f"- {kind}{plain(memory.text)} ({', '.join(notes)})"
+
+    def _log_of(self, memory: Memory) -> str | None:
+        slug = conversation_of(memory) and f"{DAILY}/{self._wiki.day(memory.observed)}"
+        return slug if slug in self._pages else None
+
+    def _logs(self, memories: Iterable[Memory]) -> list[str]:
+        return sorted(set(filter(None, map(self._log_of, memories))))
+
+    def _span(self, memories: list[Memory]) -> tuple[str, str]:
+        times = [memory.observed for memory in memories]
+        return self._wiki.day(min(times)), self._wiki.day(max(times))
+
+
+def _by_standing(memory: Memory) -> tuple[bool, ...]:
+    """What a person pinned or said comes before what a model gathered. Ties keep their order, the most typical first."""
+    return not memory.pinned, memory.stale, memory.source.by_model, memory.kind not in _HEADINGS
+
+
+def _tags(memories: list[Memory]) -> list[str]:
+    """As Obsidian takes them, with no spaces or punctuation."""
+    tags = Counter(re.sub(r"[^\w/]+", "-", tag).strip("-") for memory in memories for tag in memory.tags)
+    return [tag for tag, _ in tags.most_common(8) if tag]

@@ -1,0 +1,221 @@
+"""Which articles a wiki has, and which memories each one holds.
+
+A new memory joins the topic of its nearest neighbours. Only when enough has changed are all grouped afresh, and then a
+topic keeps the file of the earlier one that it shares most memories with.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from afterword.home import Home
+from afterword.knowledge import topics as clustering
+from afterword.recall import embedding
+from afterword.recall.nearest import nearest_memories
+from afterword.records import Memory
+from afterword.store import index
+from afterword.text.entities import entities
+from afterword.text.terms import terms
+from afterword.wiki.folder import CONCEPTS, CONNECTIONS
+from afterword.wiki.markup import slug_for
+from afterword.wiki.material import Material
+from afterword.wiki.writing import Wiki
+
+OTHER = "Other notes"
+# Grouping afresh after this share has changed keeps its cost, spread over the changes, constant.
+_REGROUP_AFTER = 0.15
+_TOPICS_PER_CONNECTION = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    title: str
+    members: list[str]  # the most typical first
+    related: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Outline:
+    topics: dict[str, Topic] = field(default_factory=dict)  # by slug
+    connections: dict[str, str] = field(default_factory=dict)  # by slug: a thing that several topics name
+    things: dict[str, list[str]] = field(default_factory=dict)  # what each memory names
+    changes: int = 0  # memories that came or went since the last grouping
+
+    def homes(self) -> dict[str, str]:
+        """Each memory's topic."""
+        return {member: slug for slug, topic in self.topics.items() for member in topic.members}
+
+
+def load(wiki: Wiki) -> Outline:
+    return wiki.records("outline", Outline).get("") or Outline()
+
+
+def revise(wiki: Wiki, material: Material, old: Outline, *, erasing: bool) -> Outline:
+    """With `erasing`, a file is renamed unless the memories that remain hold every word of its name."""
+    active = material.active
+    changes = len(active.keys() ^ old.things.keys())
+    if not changes and not erasing:
+        return old
+    taken = {slug.casefold() for slug in (*wiki.folder.slugs(), *old.topics, *old.connections)}
+    changes += old.changes
+    if changes > _REGROUP_AFTER * len(old.things):
+        topics, changes = _regrouped(wiki, material, old, taken), 0
+    else:
+        topics = _extended(wiki.home, material, old, taken)
+    if erasing:
+        topics = _renamed(topics, material, taken)
+    things = {key: old.things[key] if key in old.things else _things(memory) for key, memory in active.items()}
+    outline = Outline(_with_backlinks(topics), {}, things, changes)
+    outline = replace(outline, connections=_connections(outline, old, taken))
+    wiki.records("outline", Outline).put("", outline)
+    return outline
+
+
+def heirs(old: Outline, new: Outline) -> dict[str, str | None]:
+    """For each article that is gone, the topic that now holds most of its memories."""
+    homes = new.homes()
+    found = {slug: _commonest(map(homes.get, topic.members)) for slug, topic in old.topics.items()}
+    return {
+        slug: found.get(slug)
+        for slug in (*old.topics, *old.connections)
+        if slug not in {**new.topics, **new.connections}
+    }
+
+
+def _commonest(slugs: Iterable[str | None]) -> str | None:
+    return next((slug for slug, _ in Counter(filter(None, slugs)).most_common(1)), None)
+
+
+def _things(memory: Memory) -> list[str]:
+    named = [
+        entity.name for entity in entities(memory.text[:4000]) if entity.kind != "name" or not entity.name.isupper()
+    ]
+    return list(dict.fromkeys([*memory.files, *named]))[:12]
+
+
+def _new_slug(folder: str, title: str, taken: set[str]) -> str:
+    slug = slug_for(folder, title, taken)
+    taken.add(slug)
+    return slug
+
+
+def _vocabulary(memories: Iterable[Memory]) -> set[str]:
+    return {term for memory in memories for term in terms(" ".join([memory.text, *memory.cues, *memory.tags]))}
+
+
+def _regrouped(wiki: Wiki, material: Material, old: Outline, taken: set[str]) -> dict[str, Topic]:
+    clusters, homes = clustering.cluster(wiki.home, list(material.active.values())), old.homes()
+    shared = Counter(
+        (at, homes[earlier])
+        for at, cluster in enumerate(clusters)
+        for memory in cluster.memories
+        for earlier in (memory.id, *memory.supersedes)
+        if earlier in homes
+    )
+    edited, slugs = set(filter(wiki.is_edited, old.topics)), dict[int, str]()
+    # A page that the user has edited keeps its file if any topic continues it.
+    for at, slug in sorted(shared, key=lambda pair: (pair[1] not in edited, -shared[pair])):
+        alike = (old.topics[slug].title == OTHER) == (clusters[at].name == clustering.OTHER)
+        continued = 2 * shared[at, slug] >= len(old.topics[slug].members) and alike
+        if at not in slugs and slug not in slugs.values() and (continued or slug in edited):
+            slugs[at] = slug
+    topics = {}
+    for at, cluster in enumerate(clusters):
+        title = OTHER if cluster.name == clustering.OTHER else cluster.name
+        topics[slugs.get(at) or _new_slug(CONCEPTS, title, taken)] = Topic(title, [m.id for m in cluster.memories])
+    return _with_related(topics, material)
+
+
+def _extended(home: Home, material: Material, old: Outline, taken: set[str]) -> dict[str, Topic]:
+    active, homes = material.active, old.homes()
+    topics = {slug: replace(t, members=[m for m in t.members if m in active]) for slug, t in old.topics.items()}
+    for memory in (memory for key, memory in active.items() if key not in homes):
+        slug = _commonest(map(homes.get, memory.supersedes)) or _nearest_topic(home, memory, homes.get)
+        slug = slug or next((slug for slug, topic in topics.items() if topic.title == OTHER), None)
+        homes[memory.id] = slug = slug or _new_slug(CONCEPTS, OTHER, taken)
+        topics.setdefault(slug, Topic(OTHER, [])).members.append(memory.id)
+    for slug, topic in old.topics.items():
+        if topic.title != OTHER and not all(member in active for member in topic.members):
+            topics[slug] = _retitled(home, topics[slug], material)
+    return {slug: topic for slug, topic in topics.items() if topic.members}
+
+
+def _nearest_topic(home: Home, memory: Memory, home_of: Callable[[str], str | None]) -> str | None:
+    [packed] = index.vectors_of_texts(home.db, embedding.embedder_number(home), index.memory_texts(memory)[:1]) or [
+        None
+    ]
+    vector = embedding.unpack([packed])[0] if packed else None
+    pull: dict[str, float] = defaultdict(float)
+    for other, similarity in nearest_memories(home, memory.project, memory.text, vector, 6):
+        # Unrelated texts reach these: a cosine where there are vectors, else a share of their words.
+        if (slug := home_of(other.id)) and similarity > (0.3 if packed else 0.05):
+            pull[slug] += similarity**2
+    return max(pull, key=pull.__getitem__, default=None)
+
+
+def _retitled(home: Home, topic: Topic, material: Material) -> Topic:
+    """A title goes when the memories that it came from have gone."""
+    members = [material.active[member] for member in topic.members]
+    if not members or set(terms(topic.title)) <= _vocabulary(members):
+        return topic
+    name = clustering.cluster(home, members)[0].name
+    return replace(topic, title=OTHER if name == clustering.OTHER else name)
+
+
+def _renamed(topics: dict[str, Topic], material: Material, taken: set[str]) -> dict[str, Topic]:
+    renamed = {}
+    for slug, topic in topics.items():
+        words = {term for word in slug.partition("/")[2].split("-") if not word.isdigit() for term in terms(word)}
+        sound = slug == slug_for(CONCEPTS, topic.title, ()) or words <= {
+            *terms(topic.title),
+            *_vocabulary(map(material.active.__getitem__, topic.members)),
+        }
+        renamed[slug if sound else _new_slug(CONCEPTS, topic.title, taken)] = topic
+    return topics if renamed.keys() == topics.keys() else _with_related(renamed, material)
+
+
+def _with_related(topics: dict[str, Topic], material: Material) -> dict[str, Topic]:
+    """Each topic's two nearest, by the rare words that they share."""
+    words = {slug: _vocabulary(map(material.active.__getitem__, t.members[:40])) for slug, t in topics.items()}
+    spread = Counter(term for held in words.values() for term in held)
+
+    def nearest(slug: str) -> Sequence[str]:
+        likeness = {
+            other: math.fsum(1 / spread[term] ** 2 for term in words[slug] & held) / math.sqrt(len(held) or 1)
+            for other, held in words.items()
+            if other != slug
+        }
+        return sorted(likeness, key=lambda other: (topics[other].title == OTHER, -likeness[other]))[:2]
+
+    return {slug: replace(topic, related=[*nearest(slug)]) for slug, topic in topics.items()}
+
+
+def _with_backlinks(topics: dict[str, Topic]) -> dict[str, Topic]:
+    related = {slug: [other for other in topic.related if other in topics] for slug, topic in topics.items()}
+    for slug, others in related.items():
+        for other in others:
+            if slug not in related[other]:
+                related[other].append(slug)
+    return {slug: replace(topic, related=related[slug]) for slug, topic in topics.items()}
+
+
+def _connections(outline: Outline, old: Outline, taken: set[str]) -> dict[str, str]:
+    """The things that most evenly span topics. One that has an article keeps it for as long as it spans two."""
+    naming: dict[str, Counter[str]] = defaultdict(Counter)
+    for member, slug in outline.homes().items():
+        for thing in outline.things[member]:
+            naming[thing][slug] += 1
+    kept = {slug: thing for slug, thing in old.connections.items() if len(naming[thing]) > 1}
+    # What is named everywhere connects nothing in particular.
+    most = max(12, len(outline.things) // 20)
+    spanning = {
+        thing: counts.total() - max(counts.values())
+        for thing, counts in naming.items()
+        if len(counts) > 1 and 3 <= counts.total() <= most and thing not in kept.values()
+    }
+    room = max(0, math.ceil(len(outline.topics) / _TOPICS_PER_CONNECTION) - len(kept))
+    best = sorted(spanning, key=lambda thing: (-spanning[thing], thing))[:room]
+    return kept | {_new_slug(CONNECTIONS, thing.rpartition("/")[2], taken): thing for thing in best}
