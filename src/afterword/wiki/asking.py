@@ -122,8 +122,8 @@ def _written(home: Home, question: str, given: list[Passage]) -> tuple[list[Sent
 
 
 def _text(sentences: list[Sentence], material: Material) -> str:
-    doubts = {short(memory.id): ", stale" for memory in material.active.values() if memory.stale}
-    doubts |= {short(memory): ", disputed" for memory in material.rivals}
+    doubts = {short(memory.id): " [stale]" for memory in material.active.values() if memory.stale}
+    doubts |= {short(memory): " [disputed]" for memory in material.rivals}
 
     def reference(source: Passage) -> str:
         cited = f"{markup.cite(source.type, source.id)}{doubts.get(source.id, '')} in " if source.id else ""

@@ -20,7 +20,8 @@ _DECORATION = re.compile(r"^\s*(?:[-*•>]|\d+[.)])\s+|\*\*|[✅✓❌]")
 # What an agent says about its own next step, or to be polite, tells a later reader nothing.
 _CHATTER = re.compile(
     r"(?:(?:now|first|next|ok|okay|so|good|great|perfect)\W+)*(?:let me|let's|i'll|i will|i need to|here's|here is|here are)\b"
-    r"|(?:would you|want me|do you want|should i|shall i|you're (?:absolutely )?right\W*$|(?:good|great) (?:question|catch|point)\W*$)"
+    r"|(?:would you|want me|do you want|should i|shall i|you're (?:absolutely )?right\W*$)"
+    r"|(?:good|great) (?:question|catch|point)\W*$"
     r"|(?:all|the) (?:\w+ ){0,3}(?:pass|passes|passing|green|done|complete)\W*$",
     re.IGNORECASE,
 )

@@ -17,7 +17,7 @@ _CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`)"
 _FENCE = r"^[ \t]*(?P<fence>```|~~~)[^\n`]*\n(?P<code>(?s:.*?))(?:^[ \t]*(?P=fence)|\Z)"
 # What would start a link, HTML, emphasis, a comment, a formula, a tag or a block. An `_` inside a word starts nothing.
 _SYNTAX = (
-    r"\\(?=[^\w\s]|_|$)|[`*]|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|<(?=[A-Za-z/!?])|(?<![^\W_])_|_(?![^\W_])|%(?=%)|~(?=~)"
+    r"\\(?=[^\w\s]|_|$)|[`*]|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|<(?=[A-Za-z/!?])|(?<![^\W_])_(?=.*_(?![^\W_]))|%(?=%)|~(?=~)"
     r"|\$(?=[^\s$][^$]*(?<!\s)\$)|(?<!\S)#(?=[^\W\d])|^[#>+\[-]"
 )
 _QUOTABLE = re.compile(rf"{_CODE_SPAN}|(?P<syntax>{_SYNTAX})")
