@@ -44,7 +44,8 @@ IRREGULAR = dict(
     given:give taken:take shown:show paid:pay chosen:choose chose:choose found:find begun:begin frozen:freeze
     thrown:throw hidden:hide people:person retention:retain expiry:expire expiration:expire deployment:deploy
     storage:store delivery:deliver failure:fail ownership:own owner:own valid:expire lasts:expire lifetime:expire
-    reachable:reach accessible:reach available:reach taking:take wide:width high:height tall:height rebuilt:rebuild spoken:speak drawn:draw meant:mean told:tell sold:sell""".split()
+    reachable:reach accessible:reach available:reach wide:width high:height tall:height
+    rebuilt:rebuild spoken:speak drawn:draw meant:mean told:tell sold:sell""".split()
 )
 
 # Verbs that only tie a subject to its value, so that any can stand for another: "lives in", "is kept in", "uses".
@@ -82,7 +83,8 @@ SAME = _classes(
 )  # fmt: skip
 OPPOSITES = tuple(
     _stems(group)
-    for group in """before after, enable disable, above below, minimum maximum, run skip, allow deny block reject, optional need, manual automatic,
+    for group in """before after, enable disable, above below, minimum maximum, run skip, allow deny block reject,
+    optional need, manual automatic,
     public private, sync async synchronous asynchronous, ascending descending, true false, include exclude,
     uppercase lowercase, mutable immutable""".split(",")
 )

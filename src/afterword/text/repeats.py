@@ -125,13 +125,12 @@ def _matters(statement: Statement, word: Word, shared: frozenset[str]) -> bool:
 
 def _says_more(one: Statement, other: Statement) -> bool:
     """Linking verbs count when they are nouns ("the host port"), and storing is not running, showing or sending."""
-    present = {word.key for word in other.words}
-    own = [(at, word) for at, word in enumerate(one.words) if word.key not in present]
+    own = [(at, word) for at, word in enumerate(one.words) if word.key not in other.all_keys]
     for at, word in own:
         is_noun = one.words[at - 1].written in ("the", "a", "an") if at else one.verb > 1
         if word.role == "linking" and is_noun:
             return True
-    acts = present - {word.key for word in one.words}
+    acts = other.all_keys - one.all_keys
     return any(word.key in english.STORING_VERBS for _, word in own) and bool(acts & _NOT_STORING)
 
 

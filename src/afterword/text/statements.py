@@ -124,6 +124,10 @@ class Statement:
         return frozenset(word.key for word in self.content)
 
     @cached_property
+    def all_keys(self) -> frozenset[str]:
+        return frozenset(word.key for word in self.words)
+
+    @cached_property
     def amounts(self) -> list[str]:
         """Those of one kind stay in the order that they were given in."""
         return sorted((word.key for word in self.words if word.role == "amount"), key=lambda key: str(kind_of(key)))

@@ -27,8 +27,13 @@ _UNSURE = re.compile(r"\b(?:not|never|if|whether|maybe|might|may|perhaps|probabl
 class Tone:
     importance: float
     valence: float  # from -1, all failure, to 1, all success
-    lifetime: float  # how much longer than a note about code it stays of interest
+    domain: str
     weighty: bool  # it tells of an error, a decision or the design
+
+    @property
+    def lifetime(self) -> float:
+        """How much longer than a note about code it stays of interest."""
+        return {"decisions": 1.5, "errors": 0.7, "dependencies": 1.2}.get(self.domain, 1.0)
 
 
 @lru_cache(maxsize=4096)
@@ -40,7 +45,7 @@ def tone(text: str) -> Tone:
     return Tone(
         importance=0.3 * decision + 0.2 * bool(errors) + 0.2 * design + 0.1 * details,
         valence=(successes - errors) / (successes + errors or 1),
-        lifetime=1.5 if decision else 0.7 if errors else 1.2 if words & _DEPENDENCY else 1.0,
+        domain="decisions" if decision else "errors" if errors else "dependencies" if words & _DEPENDENCY else "code",
         weighty=bool(decision or errors or "architecture" in words),
     )
 

@@ -11,20 +11,14 @@ from afterword.projects import Project
 from afterword.recall.heat import unretired
 from afterword.records import Memory
 from afterword.store import folding, memories, staleness, usage
-from afterword.store.changes import Change
 
 RATINGS = ("helpful", "wrong")
-
-
-def add_privately(change: Change, memory: Memory, kind: str, /, **content: object) -> None:
-    """For what follows from one person's use, which stays out of the team's stream even if the memory is shared."""
-    change.append(memory.id, memory.project, "private", kind, content)
 
 
 def pin(home: Home, memory: Memory, pinned: bool) -> Memory:
     if memory.pinned != pinned:
         with home.change("pinned" if pinned else "unpinned") as change:
-            add_privately(change, memory, folding.CHANGED, fields={"pinned": pinned})
+            change.add(memory, folding.CHANGED, fields={"pinned": pinned})
     return replace(memory, pinned=pinned)
 
 
@@ -42,7 +36,7 @@ def confirm(home: Home, place: Project, memory: Memory) -> Memory:
     fields = {name: value for name, value in wanted.items() if value != getattr(memory, name)}
     with home.change("confirmed") as change:
         if fields:
-            add_privately(change, memory, folding.CHANGED, fields=fields)
+            change.add(memory, folding.CHANGED, fields=fields)
         staleness.mark(home.db, {memory.id: False})
         usage.note_used(home.db, [memory.id], home.now())
     return memories.get(home.db, memory.id) or memory

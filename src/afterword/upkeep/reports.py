@@ -50,4 +50,5 @@ class LastRun:
 
 def last_run(home: Home) -> LastRun | None:
     """Kept outside the ledger."""
-    return msgspec.convert(home.db.meta("consolidated"), LastRun | None)  # type: ignore[no-any-return]
+    kept = home.db.meta("consolidated")
+    return msgspec.convert(kept, LastRun) if kept else None

@@ -16,7 +16,6 @@ from afterword.store import curation as stored
 from afterword.store import folding, memories, usage
 from afterword.store.changes import Change
 from afterword.text.statements import read
-from afterword.upkeep.marking import add_privately
 from afterword.upkeep.neighbours import Neighbours
 from afterword.upkeep.reports import Tidied
 
@@ -196,11 +195,11 @@ def _fold(home: Home, repeat: Memory, keeper: Memory, change: Change) -> None:
 
 
 def _link(memory: Memory, other: Memory, relation: str, weight: float, change: Change) -> None:
-    add_privately(change, memory, folding.LINKED, other=other.id, relation=relation, weight=weight)
+    change.add(memory, folding.LINKED, other=other.id, relation=relation, weight=weight)
 
 
 def _set(memory: Memory, fields: dict[str, object], change: Change) -> None:
-    add_privately(change, memory, folding.CHANGED, fields=fields)
+    change.add(memory, folding.CHANGED, fields=fields)
 
 
 def _generalise(home: Home, group: list[Memory], change: Change) -> None:
