@@ -1,0 +1,31 @@
+"""What distilling finds, before it is a memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from afterword.records import Claim, ToolCall, Turn
+
+Timeline = Sequence[Turn | ToolCall]
+LONGEST_LESSON = 480
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lesson:
+    kind: str
+    text: str
+    turn: Turn
+    quote: str
+    label: str  # tells it from the other lessons of its turn, and stays the same as the conversation grows
+    confidence: float = 0.5
+    cues: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    claim: Claim | None = None
+    everywhere: bool = False
+    dropped: bool = False  # a later turn took it back
+
+
+def said_by(entry: Turn | ToolCall, role: str) -> str:
+    """The entry's text if it is a turn of that role, else nothing."""
+    return entry.text if isinstance(entry, Turn) and entry.role == role else ""
