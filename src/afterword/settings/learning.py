@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta
 
 from afterword.settings.declaring import setting
 
 
 @dataclass(frozen=True)
 class Learning:
-    enabled: bool = setting(True, "Turn finished conversations into memories.")
+    enabled: bool = setting(True, "Turn conversations into memories.")
+    with_llm: bool = setting(True, "Also distil finished conversations with the LLM, if one is turned on.")
+    quiet_minutes: Annotated[int, Meta(ge=0, le=100_000)] = setting(30, "A conversation this quiet counts as finished.")

@@ -78,7 +78,7 @@ def is_choice(text: str) -> bool:
 
 def _explains(text: str) -> bool:
     unsure = grammar.QUESTION.search(text) or grammar.GUESS.search(text) or grammar.PASSING.search(text)
-    return len(text.split()) >= 4 and not unsure and not (grammar.ORDER.match(text) and not text.lower().startswith("i "))
+    return len(text.split()) >= 5 and not unsure and not (grammar.ORDER.match(text) and not text.lower().startswith("i "))
 
 
 def _mentioned(before: Timeline) -> set[str]:
@@ -89,8 +89,9 @@ def _is_answer(sentence: str, offered: str) -> bool:
     """It only repeats the name of one of the alternatives."""
     head = _APPROVED.sub("", grammar.CLAUSE_BREAK.split(sentence)[0].rstrip(".!"))
     named = set(terms(head))
+    spelled = " ".join(terms(offered))
     is_clause = grammar.ORDER.match(head) or re.search(rf"\b(?:{grammar.AUXILIARY})\b", head)
-    return bool(named) and len(head.split()) <= 4 and len(offered) < 700 and named <= set(terms(offered)) and not is_clause
+    return bool(named) and len(head.split()) <= 4 and len(offered) < 700 and all(term in spelled for term in named) and not is_clause
 
 
 def _option(offered: str, place: int) -> str | None:
@@ -109,11 +110,13 @@ def is_taken_back(lesson: Lesson, after: Timeline) -> bool:
     """By the user's very next turn, or by a later one that names it."""
     own = set(terms(lesson.quote))
     head = set(terms(grammar.CLAUSE_BREAK.split(prose.sentences(lesson.quote)[0])[0])) - set(terms("go use keep stick stay"))
-    later = [text for entry in after if (text := said_by(entry, "user"))][:_REACH]
-    for distance, message in enumerate(later):
+    later = [(at, text) for at, entry in enumerate(after) if (text := said_by(entry, "user"))][:_REACH]
+    for distance, (at, message) in enumerate(later):
         text = " ".join(sentence for paragraph in prose.paragraphs(message) for sentence in paragraph)
         said = set(terms(text))
-        if TAKES_BACK.search(text) and (len(own & said) >= 2 or head & said or (distance < 2 and lesson.kind == "decision")):
+        # Once the agent has brought up something else, "that" means the something else.
+        in_view = distance < 2 and not any(" also " in said_by(entry, "assistant") for entry in after[:at])
+        if TAKES_BACK.search(text) and (len(own & said) >= 2 or head & said or (in_view and lesson.kind == "decision")):
             return True
         if distance == 0 and TAKES_BACK.search(text) and re.search(r"(?i)\b(?:i said|i was wrong|scratch that|that back)\b", text):
             return True

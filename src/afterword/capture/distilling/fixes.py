@@ -24,7 +24,7 @@ _CAUSAL = pattern(r"""\b(?:because|so(?! i\b| let| we)|even though|although|unle
     |silently|by default|instead of|rather than|only (?:when|if|after|\w+s)|whereas|while|but|when|without|has to|must)\b""")
 _OWN_DOING = pattern(r"""\b(?:i|i'm|i've|i'll|me|my|let's|you|your|typo|misspel\w+|unused|missing (?:import|comma|bracket|brace|paren\w*|semicolon)|syntax error|lint\w*
     |now|buggy|our changes|lines? \d+|blip|hiccup|transient|unrelated|pre-existing|the test (?:expects|is|was)|assertion)\b|\.\w+:\d+|:$|\?""")
-_CONDITION = pattern(r"\b(?:unless|by default|silently|only (?:when|if|after|\w+s)|(?:has|have) to be|must be|requires|cannot|can't|always|never|every|each)\b")
+_CONDITION = pattern(r"\b(?:unless|by default|silently|only (?:when|if|after|\w+s)|(?:has|have) to be|must be|requires|cannot|can't|can only|caps|limits|always|never|every|each)\b")
 _LIMIT = re.compile(
     r"(?!(?i:the|this|that|these|those|it|they|we|our|an?|if|when|since|but|and|so|also|current|old|new|which|both|test\w*|code|does|do)\b)"
     r"[A-Za-z][\w./'-]*(?: [\w./'`()-]+){0,2} (?:(?:doesn't|does not|don't|do not) (?:support|respect|honou?r|provide|expand|preserve|accept|allow)"
@@ -129,8 +129,8 @@ def _of_cause(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -
         return None
     following = timeline[cause.at + 1 : stop + 1]
     calls = [entry for entry in timeline[cause.at : stop] if isinstance(entry, ToolCall)]
-    dropped = any(_WRONG_AFTER_ALL.search(getattr(entry, "text", "")[:300]) for entry in following)
-    if (calls and calls[-1].failed and not dropped) or not prose.is_specific(cause.text) or len(set(terms(cause.text))) < 5:
+    refuted = any(_WRONG_AFTER_ALL.search(getattr(entry, "text", "")[:300]) for entry in following)
+    if refuted or (calls and calls[-1].failed) or not prose.is_specific(cause.text) or len(set(terms(cause.text))) < 5:
         return None
     symptom = symptom if reported else commands.error_line(failures[0].output)
     changed = list(dict.fromkeys(call.file for call in calls if call.changes_file and call.file))
@@ -140,7 +140,7 @@ def _of_cause(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -
     if len(changed) == 1 and len(text) + len(changed[0]) < LONGEST_LESSON - 12:
         text += f" Fixed in {changed[0]}."
     cues = (symptom,) if symptom else ()
-    return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=cause.turn.text[:300], label=f"cause {cause.turn.id}", cues=cues, dropped=dropped)
+    return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=cause.turn.text[:300], label=f"cause {cause.turn.id}", cues=cues, files=tuple(changed) if len(changed) == 1 else ())
 
 
 def _of_requirement(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -> Lesson | None:
@@ -148,14 +148,14 @@ def _of_requirement(timeline: Timeline, start: int, stop: int, causes: list[_Cau
     for cause in reversed(causes):
         earlier = (entry for entry in reversed(timeline[start : cause.at]) if isinstance(entry, ToolCall))
         failure = next(filter(commands.is_real_failure, earlier), None)
-        if failure is None or not _CONDITION.search(prose.masked(cause.text)) or not prose.is_specific(cause.text):
+        if failure is None or len(cause.turn.text) > 400 or not _CONDITION.search(prose.masked(cause.text)) or not prose.is_specific(cause.text):
             continue
         runs = [call for call in timeline[start:stop] if isinstance(call, ToolCall) and call.summary == failure.summary]
         error = commands.error_line(failure.output)
         text = cause.text + (f" (Symptom: {error})" if error else "")
         if runs[-1].failed is False and len(text) <= LONGEST_LESSON and not _OWN_CHECK.search(failure.summary):
             label, quote = f"cause {cause.turn.id}", cause.turn.text[:300]
-            return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=quote, label=label, cues=(error,))
+            return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=quote, label=label, cues=(error,) if error else ())
     return None
 
 

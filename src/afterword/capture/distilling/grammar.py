@@ -28,7 +28,7 @@ MONTH = "january|february|march|april|may \\d+|june|july|august|september|octobe
 FILLER = pattern(r"""^(?:(?:(?:ok(?:ay)?|k|kk|ha|oops|yikes|eek|yes|yeah|yep|yup|nope|nah|hm+|ah+|oh|ugh|argh|whoa|btw|fyi|also|and|but|so|actually|then(?= no\b)|please
     |pls|thanks|thx|sorry|anyway|alright|honestly|hey|lol|by the way|heads up|for the record|for future reference|just so you know)\b
     |(?:no+|well|right|wait|stop|careful|cool|great|nice|good|fine|sure|perfect|pointless|wrong|again|agreed|not yet|not quite
-    |no need|won't work|don't(?: bother)?|hang on|hold on|too late|please don't|one (?:more )?thing|looks good|lgtm|note|reminder)(?=\s*(?:[,.:;!—–]|- |$))
+    |no need|won't work|don't(?: bother)?|hang on|hold on|too late|please don't|no thanks|(?:we |you )?can't|one (?:more )?thing|looks good|lgtm|note|reminder)(?=\s*(?:[,.:;!—–]|- |$))
     |(?:remember|keep in mind|bear in mind|note)(?: that| this:|[:,]| (?=we |the |i |our )))[\s,.:;!—–-]*)+""")
 OBJECTION = pattern(r"""^(?:(?:oh|ah|hm+|ugh|please|actually|wait)\W+)*(?:ugh|no+(?=\W+\w)(?! (?:idea|problem|worries))|no+\W*$|nope|nah|not
     |don't|do not|stop|careful|whoa|hold on|pointless|wrong|never|leave|ugh|yikes|eek|argh|revert|undo|take (?:that|it)|can't|won't|you can't|we can't|we don't|\S+\?\?

@@ -17,13 +17,12 @@ class Lesson:
     text: str
     turn: Turn
     quote: str
-    label: str  # tells it from the other lessons of its turn, and stays the same as the conversation grows
+    label: str = ""  # tells it from the other lessons of its turn, and stays the same as the conversation grows
     confidence: float = 0.5
     cues: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
     claim: Claim | None = None
     everywhere: bool = False
-    dropped: bool = False  # a later turn took it back
 
 
 def said_by(entry: Turn | ToolCall, role: str) -> str:

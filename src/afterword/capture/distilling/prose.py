@@ -17,7 +17,8 @@ _MACHINE_LINE = re.compile(
 _INTRODUCES_PASTE = re.compile(
     r"\b(?:logs?|output|errors?|trace|says?|said|wrote|sent|posted|message|comments?|feedback|review(?:er)?|readme|docs?|e-?mail"
     r"|ticket|issue|thread|slack|post|article|guide|blog|snippet|pasted?|pasting|plan|text|draft|following|below|translate"
-    r"|summari[sz]e|proofread|reword|rewrite|seeing|got|getting)\b[^:.?\n]{0,40}:(?=\s)|\b(?<!like )this:(?=\s)",
+    r"|summari[sz]e|proofread|reword|rewrite|seeing|got|getting)\b[^:.?\n]{0,40}:(?=\s)|\b(?<!like )this:(?=\s)"
+    r"|\b(?:(?:wrote|sent|posted|said|got|found|received) this|pasted|pasting|below)\b[^\n]*(?=\n)",
     re.IGNORECASE,
 )
 _OWN_LEAD = re.compile(r"\b(?:remember|note|rules?|convention|always|never|from now on|steps|process|order)\b", re.IGNORECASE)

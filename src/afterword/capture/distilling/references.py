@@ -38,11 +38,15 @@ def standing_alone(sentence: str, before: Timeline) -> str | None:
             return f"{sentence[: pointed.start()]}the {sentence[pointed.start(1) :]}"
     elif name and (subject := _SUBJECT.match(sentence)):
         return name + {"'s": " is", "'re": " are"}.get(subject[1], "") + sentence[subject.end() :]
+    offered = offer(before)
+    return offered and f"On whether to {offered}: {sentence}"
+
+
+def offer(before: Timeline) -> str | None:
+    """What the agent has just proposed to do."""
     said = prose.narration(said_by(before[-1], "assistant")) if before else []
-    offer = _OFFER.match(grammar.bare(said[-1])) if said else None
-    if offer and not points_outside(offer[1]):
-        return f"On whether to {offer[1]}: {sentence}"
-    return None
+    found = _OFFER.match(grammar.bare(said[-1])) if said else None
+    return found[1] if found and not points_outside(found[1]) else None
 
 
 def _last_named(sentence: str, before: Timeline) -> str | None:
@@ -67,7 +71,7 @@ def request_behind(before: Timeline) -> str | None:
     """The latest thing that the user asked for or reported, if it can be understood by itself."""
     asked = [text for entry in before if (text := said_by(entry, "user"))]
     # A short conversation has one subject, which its opening names.
-    for text in asked[:1] + asked[:0:-1] if len(asked) <= 3 and said_by(before[0], "user") else asked[:-4:-1]:
+    for text in asked[:1] + asked[:0:-1] if 0 < len(asked) <= 3 and said_by(before[0], "user") else asked[:-4:-1]:
         for sentence in next(iter(prose.paragraphs(text)), [])[:2]:
             request = grammar.bare(sentence).rstrip(".?!: ")
             if 4 <= len(request.split()) <= 22 and not points_outside(request) and "://" not in request:

@@ -34,27 +34,27 @@ _RULE = pattern(rf"""{_CLAUSE}(?:(?<!but )always|(?<!but )(?<!and )never(?! mind
     |^(?:stop|quit) (?:\w+ing)\b|^no more \w
     |\b(?:ask(?: me)?|check with me|tell me|get my \w+|run it by me) (?:first )?before (?:you )?\w+ (?!th)|^(?:no|don't|do not) .* without (?:asking|checking|my)""")
 _TASTE = pattern(r"""\bi(?: really| much| strongly| generally| usually| personally)? (?:prefer|hate|dislike|can't stand)\b(?! (?:it|that|this|option|the \w+ one)\b)
-    |\bi like (?:my|to have|to keep|it when|\w+s\b(?<!this))|\bi'd (?:\w+ )?rather \w.* than\b|\bmy preference is|\bpet peeve""")
+    |\bi like (?:my|to have|to keep|it when|\w+s\b(?<!this))|\bi'd (?:\w+ )?rather \w.* than\b|\bi like .* (?:more|better) than\b|\bmy preference is|\bpet peeve""")
 _PRACTICE = pattern(r"""\bwe(?: only| all| usually| generally| normally)? (?:don't |do not )?
     (?:use|do|allow|accept|support|target|follow|deploy|release|ship|squash|rebase|merge|commit|write|keep|store|pin|mock|name|prefer|run|put|test)\b
     (?! (?:it|that|this|them|not|so|the same|need|have)\b)""")
-_HERE = pattern(r"\b(?:in|for|on) (?:this|our) (?:repo|repository|project|code ?base|code|team|monorepo|org|shop)\b|\baround here\b|^(?:[\w-]+ ){1,2}here (?!is\b|are\b)\w|^we .* here\b")
+_HERE = pattern(r"\b(?:in|for|on|across) (?:(?:this|the whole) (?:repo|repository|project|code ?base|team|monorepo|org|shop)|(?:all )?our (?:code|repo|\w+s\b))|\baround here\b|^(?:[\w-]+ ){1,2}here (?!is\b|are\b)\w|^we .* here\b")
 _SWEEPING = pattern(r"\b(?:everywhere|anywhere|across the board|throughout|ever|at all times|each time|every time|whenever|by default)\b")
 _WHENEVER = pattern(r"""\b(?:before|after|with|on|for|in) (?:every|each|any|all new) \w|\bbefore (?:you )?(?:commit|push|merg|open)\w*\b(?! this| it)
     |^(?:whenever|any ?time|every time|when|if) you (?:ever )?(?:touch|change|add|edit|write|create|open|bump|modify|commit|need)""")
-_UNIVERSAL = pattern(r"^(?:all|every|each|any|anything|everything|new|no|nothing|nobody|no one|only)\b(?! (?:good|right|done|set|of (?:them|th)|need|idea))")
+_UNIVERSAL = pattern(r"^(?:all|every|each|any|anything|everything|new(?= (?:\w+s|code)\b)|no|nothing|nobody|no one|only)\b(?! (?:good|right|done|set|of (?:them|th)|need|idea))")
 _OBLIGATION = pattern(r"""\b(?:must(?! be (?:a|an|the|some)\b| have \w+(?:ed|en)\b)|mustn't|(?:has|have|needs?) to (?:stay|remain|keep|work on|run on|support|go through)
     |(?:not|never|isn't|aren't) (?:allowed|permitted)|forbidden|banned|off[- ]limits|mandatory|non-negotiable|should (?:always|never)
     |can(?:'t|not) (?:ever )?(?:be (?:upgraded|changed|renamed|removed)|leave|exceed|go (?:above|over|past|below))|can never
     |(?:legal|compliance|security|contract|licen[cs]e|auditors?|law|policy) (?:\w+ )?(?:requires?|forbids?|won't|doesn't allow|mandates?))\b""")
-_NEED = pattern(r"\b(?:(?:has|have) to|(?<!'t )(?<!not )(?<!no )needs?|requires?|can't|cannot|can only|only (?:\w+s|allow|accept|support|run|work)|always|never|(?:doesn't|don't) (?:go|belong|support|allow))\b")
+_NEED = pattern(r"\b(?:(?:has|have) to|(?<!'t )(?<!not )(?<!no )needs?|requires?|can't|cannot|can only|only (?:\w+s|allow|accept|support|run|work)|always|never|not (?:in|from|by)|no \w+ \w+ in|(?:doesn't|don't) (?:go|belong|support|allow))\b")
 _ARRANGEMENT = pattern(rf"""\b(?:(?:every|each) (?:\d+ )?(?:{WEEKDAY}|night|morning|day|week|month|quarter|hour|minute|deploy|release)s?|nightly|weekly|monthly|hourly
-    |{WEEKDAY}s|belongs? to|owned by|owns|maintained by|managed by|source of truth|(?:lives?|hosted|kept|stored) (?:in|on|at|under)|(?:is|are|'s) (?:auto-?)?generated
+    |{WEEKDAY}s|weekends|weekdays|overnight|belongs? to|owned by|owns|maintained by|managed by|source of truth|(?:lives?|hosted|kept|stored) (?:in|on|at|under)|(?:is|are|'s) (?:auto-?)?generated
     |(?:read|append|write)-only|deprecated|frozen|immutable|vendored|shared (?:with|by|between)|pinned (?:to|at)|stuck on|in charge of)\b
     |\b(?:at most|at least|up to|no more than|max(?:imum)?(?: of| is)?|(?:tops?|maxes) out at|cap(?:s|ped)?(?: \w+)? (?:at|is)|limit(?:s|ed)?(?: \w+)? (?:of|is|to|at)
     |allows?|expires? (?:after|in)) \W?\d|\d\w* (?:\w+ )?(?:per|a|an) (?:second|minute|hour|day|month)\b""")
-_PROMISE = pattern(r"""\b(?:has|have|needs?|must|deliver\w*|ships?|live|gone|done|ready)\b.* (?:by|before|until) |\b(?:expires|ends|shuts down|sunsets?|freeze)\b
-    |\b(?:i|we)(?:'ve| have)? (?:promised|(?:told|owe) (?!you)\w+|committed to|agreed (?:to|with)|gave \w+ (?:my|our) word)|\bdeadline\b|\b(?:is|are) due\b""")
+_PROMISE = pattern(r"""\b(?:has|have|needs?|must|deliver\w*|ships?|keeps?|stays?|live|gone|done|ready)\b.* (?:by|before|until) |\b(?:expires|ends|shuts down|sunsets?|freeze)\b
+    |\b(?:i|we)(?:'ve| have)? (?:promised|said (?:i|we)(?:'d| would)|(?:told|owe) (?!you)\w+|committed to|agreed (?:to|with)|gave \w+ (?:my|our) word)|\bdeadline\b|\b(?:is|are) due\b""")
 _DATE = pattern(rf"\b(?:{MONTH}|{WEEKDAY}|q[1-4]|\d{{4}}-\d\d|the \d+(?:st|nd|rd|th)|end of|next (?:week|month|quarter|sprint|release|year))\b")
 _ROUTINE = pattern(r"""\b(?:drill|routine|process|procedure|recipe|ritual|workflow|checklist|steps|order|sequence|flow|dance)\b[^.:]{0,40}(?::| is| are| goes)
     |\b(?:usual|standard|normal|right|proper|only) way\b|^(?:[\w-]+ ){0,2}[\w-]+:\s|^(?:the way|how) (?:we|to|you)|^(?:to|for|when|whenever) (?!now|me|this|that|you're)[^,:]{3,50}(?:[,:]| you| we| it's)|^\w+s (?:go|work|are done)\b
@@ -67,7 +67,7 @@ _RECURRING_FAULT = pattern(r"\b(?:fail|crash|hang|break|happen|die|error|time)s\
 _ERRAND_LIST = pattern(r"^(?:todo|plan|next|now|tasks?|\w+ things|also|first)\b")
 _MANNER = pattern(rf"^(?:just )?(?:(?:don't|do not) )?(?:{MANNER_VERBS})\b|^no\b")
 _EDITS_ONCE = pattern(rf"^(?!run|check|update the changelog|add a)(?:{TASK_VERBS})\b(?!n't| not)")
-_NARRATES = pattern(r"^(?:then|we (?:are|do|don't|have))\b|^(?:(?!\b(?:is|are|be|gets?|\w{2,}s)\b).)*\b\w{3,}[^e]ed (?:the|a|after|when|to|with|on|it)\b")
+_NARRATES = pattern(r"^(?:then|we (?:are|do|don't|have))\b|\bwill\b|'ll\b|^(?:(?!\b(?:is|are|be|gets?|\w{2,}s)\b).)*\b\w{3,}[^e]ed (?:the|a|after|when|to|with|on|it)\b")
 _COMPLAINT = pattern(r"\b(?:still|too|overlap\w*|looks?|shows?|wrong|broken|missing)\b|\b(?:doesn't|isn't|don't|aren't) (?:work|match|right)")
 _MEANT_TO_LAST = pattern(r"\b(?:remember(?! to| when| what| how)|(?:keep|bear) in mind|for (?:future reference|the record)|fyi|heads up|so you know|you (?:keep|always) do\w*|told you|how many times)\b")
 
@@ -133,7 +133,7 @@ def _statement(text: str, sentence: str) -> Sign | None:
     weighty = len(text.split()) >= (6 if is_specific(sentence) else 7)
     if not marked and (not weighty or _NARRATES.search(main)):
         return None
-    return Sign("constraint" if marks[2] else "fact", min(ENOUGH, 1 + marked) if marked else 2)
+    return Sign("constraint" if marks[2] else "fact", min(ENOUGH, 1 + (marked or is_specific(sentence))))
 
 
 def is_general(text: str) -> bool:

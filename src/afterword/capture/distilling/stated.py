@@ -13,11 +13,12 @@ from afterword.capture.distilling.signs import ENOUGH, Sign
 from afterword.records import ToolCall, Turn
 from afterword.text.terms import terms
 
-_EVERY_PROJECT = pattern(r"\b(?:all|any|every) (?:of )?(?:my )?(?:projects?|repos?|repositories)\b")
+_EVERY_PROJECT = pattern(r"\b(?:(?:all|any) (?:of )?my (?:projects|repos|repositories)|(?:any|every) project)\b")
 _ECHO = pattern(r"^(?:it|that|they|this) (?:is|does|are|do|was|did|would|will)(?:n't| not)?$")
-_PROPOSES = pattern(r"\?\s*$|\b(?:i'll|i will|i'm going to|i (?:can|could|don't see)|we could|let me)\b")
+_PROPOSES = pattern(r"\b(?:want|like|shall|should|could|can|may) (?:me|i|we|those|that|it)\b[^?]*\?\s*$|\b(?:i'll|i will|i'm going to|i (?:can|could|don't see)|we could|let me)\b")
 _PERSONAL = pattern(r"\b(?:i|we|our|us|my|you|please|fyi|btw)\b")
 _SCOLDS = pattern(r"^(?:you (?:keep|always) do(?:ing)? th(?:is|at)|i(?:'ve)? told you(?: \w+)?|how many times)$")
+_ASKS_FOR_DETAIL = pattern(r"\b(?:how (?:many|much|long)|which|what|where)\b[^.?]*\?\s*$")
 _CONTEXT = 40  # entries that are searched for the request behind a lesson
 
 
@@ -27,8 +28,9 @@ def lessons(timeline: Timeline) -> Iterator[Lesson]:
             before, after = timeline[max(0, at - _CONTEXT) : at], timeline[at + 1 :]
             for number, paragraph in enumerate(prose.paragraphs(turn.text)):
                 support = _support(turn, paragraph, before, after)
-                if lesson := _lesson(turn, _after_second_thoughts(paragraph), before, support):
-                    yield replace(lesson, label=f"said {number}", dropped=decisions.is_taken_back(lesson, after))
+                lesson = _lesson(turn, _after_second_thoughts(paragraph), before, support)
+                if lesson and not decisions.is_taken_back(lesson, after):
+                    yield replace(lesson, label=f"said {number}")
 
 
 def _support(turn: Turn, paragraph: list[str], before: Timeline, after: Timeline) -> int:
@@ -39,7 +41,7 @@ def _support(turn: Turn, paragraph: list[str], before: Timeline, after: Timeline
         return 0
     last = before[-1]
     interrupts = isinstance(last, ToolCall) and last.failed is not True
-    answers = len(said := said_by(last, "assistant")) < 300 and bool(_PROPOSES.search(said))
+    answers = len(said := said_by(last, "assistant")) < 300 and bool(_PROPOSES.search(said)) and not _ASKS_FOR_DETAIL.search(said)
     reply = next((text for entry in after[:3] if (text := said_by(entry, "assistant"))), "")
     accepted = len(reply) < 300 and bool(grammar.ACKNOWLEDGEMENT.match(reply))
     return min(2, bool(grammar.OBJECTION.match(turn.text)) + (interrupts or answers) + accepted)
@@ -83,9 +85,8 @@ def _lesson(turn: Turn, paragraph: list[str], before: Timeline, support: int) ->
         text=text,
         turn=turn,
         quote=_quote(turn.text, spoken[kept[0]], spoken[kept[-1]]),
-        label="",
         confidence=0.7 if best.points >= ENOUGH else 0.5,
-        cues=(request,) if request else (),
+        cues=tuple(filter(None, [request or (references.offer(before) if best.kind != "preference" else None)])),
         everywhere=best.kind == "preference" and bool(_EVERY_PROJECT.search(text)),
     )
 

@@ -1,0 +1,1 @@
+"""A project's first memories, from its own files."""
