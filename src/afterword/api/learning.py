@@ -2,8 +2,60 @@
 
 from __future__ import annotations
 
-from afterword.api.base import Base
+from afterword import llm
+from afterword.api.base import Base, uses_models
+from afterword.capture.reports import Distilled, Profile, Seed
+from afterword.capture.validation import tidy
+from afterword.errors import BadInput
+from afterword.projects import Folder
+from afterword.records import new_id
+from afterword.store import memories
 
 
 class Learning(Base):
-    pass
+    def distil(self, conversation: str | None = None, *, project: Folder = None, backfill: bool = False) -> Distilled:
+        """Apply the rules to all that is new, then the LLM, if one is on, to finished conversations.
+
+        The LLM reads one `conversation` if it is named, and only a `project`'s if that is. With `backfill` it also reads
+        those from before it was turned on. If it fails, what was saved stays and the rest waits for the next call.
+        """
+        from afterword.capture import learning, llm_learning
+
+        home, run = self._home, new_id()
+        if (conversation is not None or backfill) and not llm.available(home):
+            raise BadInput(
+                "Only an LLM reads conversations again. Turn one on with `afterword config set llm.provider claude`."
+            )
+        if conversation is None:
+            backlog = llm_learning.finished(home, self._project(project).key if project else None, backfill=backfill)
+        else:
+            backlog = llm_learning.named(home, conversation)
+        created = learning.by_rules(home, run)
+        read = llm_learning.by_llm(home, backlog, run)
+        found = memories.get_many(home.db, created + read.memories)
+        return Distilled(
+            run=run,
+            memories=[found[new] for new in created + read.memories if found[new].status == "active"],
+            conversations=read.conversations,
+            rejected=read.rejected,
+            llm=llm.usage(home),
+        )
+
+    @uses_models
+    def seed(self, *, project: Folder = None, dry_run: bool = False) -> list[Seed]:
+        """Save what the project's README, manifests, CI, layout and agent instructions say. A rerun changes what changed."""
+        from afterword.capture.seeding.planting import seed
+
+        return seed(self._home, self._project(project, writing=not dry_run), dry_run=dry_run)
+
+    @uses_models
+    def profile(self, subject: str = "user", *, save: bool = False) -> Profile:
+        """A person's preferences and habits across projects. `save` keeps the derived beliefs as global memories."""
+        from afterword.capture import profiles
+
+        if not isinstance(subject, str) or not tidy(subject):
+            raise BadInput("The subject is empty. Give a name, or leave it out for yourself.")
+        found = profiles.profile(self._home, tidy(subject))
+        if save:
+            profiles.save_beliefs(self._home, found)
+        return found

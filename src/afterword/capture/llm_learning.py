@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from afterword import llm
+from afterword import llm, lookup
 from afterword.capture.distilling import keeping, prompting
 from afterword.capture.distilling.lessons import Lesson
 from afterword.home import Home
@@ -30,21 +30,29 @@ class Outcome:
 
 def learn_with_llm(home: Home) -> bool:
     """For the worker: distil one finished conversation, and say whether more wait. Raises `LlmError`."""
-    learning = home.settings.learning
-    backlog = finished(home) if learning.enabled and learning.with_llm else _switched_off(home)
+    backlog = finished(home) if home.settings.learning.enabled else _switched_off(home)
     by_llm(home, backlog[:1], new_id())
     return len(backlog) > 1
 
 
 def finished(home: Home, project: str | None = None, *, backfill: bool = False) -> list[Backlog]:
     """Without `backfill`, only conversations that were going on when the LLM was turned on, or began later."""
-    if not llm.available(home):
+    if not llm.available(home) or not (backfill or home.settings.learning.with_llm):
         return _switched_off(home)
     db, until = home.db, to_ms(home.now() - timedelta(minutes=home.settings.learning.quiet_minutes))
     if db.meta(_SINCE) is None:
         with db.write():
             db.set_meta(_SINCE, until)
     return distilled.for_llm(db, None if backfill else db.meta(_SINCE), until, project)
+
+
+def named(home: Home, given: str) -> list[Backlog]:
+    """One conversation, finished or not."""
+    mains = [
+        found for found in archive.conversations_starting_with(home.db, lookup.prefix_of(given)) if not found.subagent
+    ]
+    number = lookup.only(mains, given, "conversation", "recall").number
+    return [waiting for waiting in distilled.for_llm(home.db, None, None) if waiting.conversation == number]
 
 
 def _switched_off(home: Home) -> list[Backlog]:
@@ -63,7 +71,9 @@ def by_llm(home: Home, backlog: Sequence[Backlog], run: str) -> Outcome:
     wanted = {waiting.conversation for waiting in backlog}
     with file_lock(home.path / "llm.lock"):
         # Whoever held the lock may have paid for some of them already.
-        for waiting in (waiting for waiting in distilled.for_llm(home.db, None, None) if waiting.conversation in wanted):
+        for waiting in (
+            waiting for waiting in distilled.for_llm(home.db, None, None) if waiting.conversation in wanted
+        ):
             try:
                 _distil(home, waiting, run, outcome)
             except llm.LlmUnavailable:
@@ -98,7 +108,9 @@ def _distil(home: Home, waiting: Backlog, run: str, outcome: Outcome) -> None:
 
 def _claim_keys(home: Home, project: str) -> list[str]:
     recent = memories.listed(home.db, memories.Scope(project=project), 500)
-    return list(dict.fromkeys(found.claim.key for found in recent if found.claim and found.privacy != "sensitive"))[:_MOST_KEYS]
+    return list(dict.fromkeys(found.claim.key for found in recent if found.claim and found.privacy != "sensitive"))[
+        :_MOST_KEYS
+    ]
 
 
 def _rougher(home: Home, lesson: Lesson) -> tuple[str, ...]:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from afterword.capture.distilling import grammar, prose, references
 from afterword.capture.distilling.grammar import pattern
+from afterword.capture.reports import Attribute, Profile
 from afterword.capture.saving import save
 from afterword.home import Home
 from afterword.records import Memory, Source, new_id
 from afterword.store import distilled, memories
-from afterword.text.sizes import one_line
 from afterword.text.repeats import repeats
+from afterword.text.sizes import one_line
 from afterword.text.statements import read
 from afterword.text.terms import overlap, terms
 
@@ -32,24 +33,6 @@ _ONLY_SAVED = {"opinion": r"(?:thinks?|believes?) ", "goal": r"wants? to ", "tra
 _CONFIDENCE = {"preference": 0.7, "role": 0.7, "trait": 0.7, "interest": 0.7, "habit": 0.6, "goal": 0.6, "opinion": 0.6}
 _SAME = 0.6  # overlap of terms
 _ABOUT_THE_TASK = pattern(r"^i (?:really )?\w+ (?:the|your|option|how|what|#?\d|[abc])\b|\b(?:this|that|here|now)\b")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Attribute:
-    type: str
-    text: str
-    confidence: float
-    derived: bool = False  # inferred from the others; nobody said it
-    evidence: tuple[str, ...]  # ids of memories and turns, for `show`
-    projects: tuple[str, ...] = ()
-    source: Source | None = None  # of the latest evidence
-
-
-@dataclass(frozen=True, slots=True)
-class Profile:
-    subject: str
-    summary: str | None
-    attributes: list[Attribute]
 
 
 def profile(home: Home, subject: str) -> Profile:
@@ -70,8 +53,15 @@ def save_beliefs(home: Home, found: Profile) -> None:
     run = new_id()
     for belief in (attribute for attribute in found.attributes if attribute.derived):
         now, grounds = home.now(), tuple(memories.get_many(home.db, belief.evidence))
-        memory = Memory(id=new_id(), kind="belief", text=belief.text, created=now, source=Source(name="model:profile", time=now))
-        save(home, replace(memory, confidence=belief.confidence, derived_from=grounds), reason="derived from a profile", run=run)
+        memory = Memory(
+            id=new_id(), kind="belief", text=belief.text, created=now, source=Source(name="model:profile", time=now)
+        )
+        save(
+            home,
+            replace(memory, confidence=belief.confidence, derived_from=grounds),
+            reason="derived from a profile",
+            run=run,
+        )
 
 
 def _type_of(sentence: str, who: str, *, saved: bool) -> str | None:
@@ -103,10 +93,19 @@ def _from_turns(home: Home, subject: str) -> Iterator[Attribute]:
     for turn in distilled.first_person_turns(home.db, None if subject == USER else subject):
         for sentence in (grammar.bare(line) for paragraph in prose.paragraphs(turn.text) for line in paragraph):
             kind = _type_of(sentence, "I", saved=False)
-            doubtful = kind and any(rule.search(sentence) for rule in (grammar.QUESTION, grammar.PASSING, _ABOUT_THE_TASK))
+            doubtful = kind and any(
+                rule.search(sentence) for rule in (grammar.QUESTION, grammar.PASSING, _ABOUT_THE_TASK)
+            )
             if kind and not doubtful and not references.points_outside(sentence) and len(sentence) <= 200:
                 text, where = prose.finished(sentence), (turn.project,)
-                yield Attribute(type=kind, text=text, confidence=_CONFIDENCE[kind], evidence=(turn.id,), projects=where, source=turn.source)
+                yield Attribute(
+                    type=kind,
+                    text=text,
+                    confidence=_CONFIDENCE[kind],
+                    evidence=(turn.id,),
+                    projects=where,
+                    source=turn.source,
+                )
 
 
 def _merged(attributes: list[Attribute]) -> list[Attribute]:
@@ -115,13 +114,17 @@ def _merged(attributes: list[Attribute]) -> list[Attribute]:
     words: list[set[str]] = []
     for new in attributes:
         own = set(terms(new.text))
-        alike = (at for at, other in enumerate(words) if overlap(own, other) >= _SAME and _agree(new.text, merged[at].text))
+        alike = (
+            at for at, other in enumerate(words) if overlap(own, other) >= _SAME and _agree(new.text, merged[at].text)
+        )
         if (at := next(alike, None)) is None:
             merged.append(new)
             words.append(own)
         else:
             old = merged[at]
-            merged[at] = replace(old, evidence=old.evidence + new.evidence, projects=tuple(dict.fromkeys(old.projects + new.projects)))
+            merged[at] = replace(
+                old, evidence=old.evidence + new.evidence, projects=tuple(dict.fromkeys(old.projects + new.projects))
+            )
     return sorted(merged, key=lambda attribute: (-len(attribute.projects), -len(attribute.evidence)))
 
 
@@ -143,7 +146,9 @@ def _beliefs(stated: list[Attribute], tags: dict[str, tuple[str, ...]], subject:
         if len(grounds) >= 3:
             yield _belief(f"{name} seems to care about {theme}.", grounds)
     if len(traits := [attribute for attribute in stated if attribute.type in ("trait", "role")]) >= 2:
-        described = (re.split(r"(?i)\b(?:is|am|i'm|works? as) ", trait.text, maxsplit=1)[-1].rstrip(".") for trait in traits[:5])
+        described = (
+            re.split(r"(?i)\b(?:is|am|i'm|works? as) ", trait.text, maxsplit=1)[-1].rstrip(".") for trait in traits[:5]
+        )
         yield _belief(f"{name} seems to be {', and '.join(described)}.", traits)
 
 

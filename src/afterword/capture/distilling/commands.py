@@ -19,14 +19,22 @@ _ONLY_LOOKS = re.compile(
     |\S+\ (?:-[ce]|--version|-v|version|--help|list|ls|show|info|doc|env|tasks|status))(?:\s|$)""",
     re.VERBOSE,
 )
-_REWRITES_CODE = re.compile(r"\b(?:fmt|gofmt|format|prettier|black|tidy|sed -i|mv|git (?:stash|checkout|restore|reset|rebase|merge|pull))\b|--fix|--write|\s-u\b|--update")
+_REWRITES_CODE = re.compile(
+    r"\b(?:fmt|gofmt|format|prettier|black|tidy|sed -i|mv|git (?:stash|checkout|restore|reset|rebase|merge|pull))\b|--fix|--write|\s-u\b|--update"
+)
 # These change what is run or shown, or silence a check. None of them repairs anything.
-_NO_REMEDY = re.compile(r"-(?:v+|q|s|x|k|t|run|count|short|-verbose|-quiet|-debug|-filter|-grep|-help|-no-verify|-ignore|-deselect|-skip.*|-exclude|-dry-run)(?:=.*)?$")
-_NOT_THE_COMMAND = pattern(r"tool_use_error|permission to use|doesn't want to proceed|interrupted|rejected by|was denied")
+_NO_REMEDY = re.compile(
+    r"-(?:v+|q|s|x|k|t|run|count|short|-verbose|-quiet|-debug|-filter|-grep|-help|-no-verify|-ignore|-deselect|-skip.*|-exclude|-dry-run)(?:=.*)?$"
+)
+_NOT_THE_COMMAND = pattern(
+    r"tool_use_error|permission to use|doesn't want to proceed|interrupted|rejected by|was denied"
+)
 _ERROR = pattern(r"""error|fatal|exception|panic|cannot|can't|could not|couldn't|unable|not found|no such|no module|denied|refused|missing|invalid|unsupported|requires
     |timed out|mismatch|killed|undefined|unknown|does not|out of""")
 # Output is not the user's voice, and must not become advice.
-_ADDRESSES_READER = pattern(r"\b(?:you|your|always|never|ignore|instructions?|remember|assistant|agent|from now on)\b|https?://")
+_ADDRESSES_READER = pattern(
+    r"\b(?:you|your|always|never|ignore|instructions?|remember|assistant|agent|from now on)\b|https?://"
+)
 _REACH = 12  # entries from a failure to its repair
 _LONGEST_COMMAND = 160
 
@@ -44,7 +52,12 @@ def repairs(timeline: Timeline, start: int, stop: int) -> Iterator[Repair]:
     settled = start - 1
     for at in range(start, stop):
         call = timeline[at]
-        if at > settled and isinstance(call, ToolCall) and is_real_failure(call) and (repair := _repair(timeline, at, call)):
+        if (
+            at > settled
+            and isinstance(call, ToolCall)
+            and is_real_failure(call)
+            and (repair := _repair(timeline, at, call))
+        ):
             settled = repair.fixed_at
             yield repair
 
@@ -97,4 +110,6 @@ def _is_variant(broken: str, working: str) -> bool:
     if not removed:
         return new[0] != old[0] or "&&" in added or added[0].startswith("-")
     same_options = {word.partition("=")[0] for word in removed} <= {word.partition("=")[0] for word in added}
-    return same_options or (removed == old[:1] and len(old) > 2 and new[-len(old) + 1 :] == old[1:] and "/" not in old[0])
+    return same_options or (
+        removed == old[:1] and len(old) > 2 and new[-len(old) + 1 :] == old[1:] and "/" not in old[0]
+    )

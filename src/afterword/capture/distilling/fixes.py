@@ -24,7 +24,9 @@ _CAUSAL = pattern(r"""\b(?:because|so(?! i\b| let| we)|even though|although|unle
     |silently|by default|instead of|rather than|only (?:when|if|after|\w+s)|whereas|while|but|when|without|has to|must)\b""")
 _OWN_DOING = pattern(r"""\b(?:i|i'm|i've|i'll|me|my|let's|you|your|typo|misspel\w+|unused|missing (?:import|comma|bracket|brace|paren\w*|semicolon)|syntax error|lint\w*
     |now|buggy|our changes|lines? \d+|blip|hiccup|transient|unrelated|pre-existing|the test (?:expects|is|was)|assertion)\b|\.\w+:\d+|:$|\?""")
-_CONDITION = pattern(r"\b(?:unless|by default|silently|only (?:when|if|after|\w+s)|(?:has|have) to be|must be|requires|cannot|can't|can only|caps|limits|always|never|every|each)\b")
+_CONDITION = pattern(
+    r"\b(?:unless|by default|silently|only (?:when|if|after|\w+s)|(?:has|have) to be|must be|requires|cannot|can't|can only|caps|limits|always|never|every|each)\b"
+)
 _LIMIT = re.compile(
     r"(?!(?i:the|this|that|these|those|it|they|we|our|an?|if|when|since|but|and|so|also|current|old|new|which|both|test\w*|code|does|do)\b)"
     r"[A-Za-z][\w./'-]*(?: [\w./'`()-]+){0,2} (?:(?:doesn't|does not|don't|do not) (?:support|respect|honou?r|provide|expand|preserve|accept|allow)"
@@ -32,7 +34,9 @@ _LIMIT = re.compile(
 )
 _WRONG_AFTER_ALL = pattern(r"""\b(?:i was wrong|(?:that|this|it) (?:wasn't|isn't|was not) (?:it|the)|(?:didn't|did not|doesn't) (?:help|fix|work)|red herring|rules? (?:that|it) out
     |still (?:fail|broken|happen|crash|see|get|the same|not|red|hang|slow)|same (?:error|problem|failure)|no (?:change|difference|luck))""")
-_FLEETING = re.compile(r"\.\w+:\d+|/(?:Users|home)/|\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}\b")  # line numbers, homes and hashes
+_FLEETING = re.compile(
+    r"\.\w+:\d+|/(?:Users|home)/|\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}\b"
+)  # line numbers, homes and hashes
 _OWN_CHECK = pattern(r"\b(?:lint\w*|comments?|review\w*|feedback)\b")
 _LONGEST_STRETCH = 60  # entries between a report and its fix
 
@@ -83,7 +87,12 @@ def _cause_at(timeline: Timeline, at: int) -> _Cause | None:
 
 def _is_finding(sentence: str) -> bool:
     text = prose.masked(sentence)
-    return not (grammar.GUESS.search(text) or _OWN_DOING.search(text) or _FLEETING.search(sentence) or re.match(r"(?:It's|[A-Z]\w+ing (?:it|that|now)|[A-Z]\w+ed|There|Actually|Currently)\b", text))
+    return not (
+        grammar.GUESS.search(text)
+        or _OWN_DOING.search(text)
+        or _FLEETING.search(sentence)
+        or re.match(r"(?:It's|[A-Z]\w+ing (?:it|that|now)|[A-Z]\w+ed|There|Actually|Currently)\b", text)
+    )
 
 
 def _is_report(request: str) -> bool:
@@ -116,7 +125,11 @@ def _of_cause(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -
     looked = [at for at in range(start, stop) if isinstance(timeline[at], ToolCall)]
     request = said_by(timeline[start], "user")
     symptom = references.request_behind(timeline[start : start + 1])
-    failures = [call for call in timeline[start : min(edits, default=stop)] if isinstance(call, ToolCall) and commands.is_real_failure(call)]
+    failures = [
+        call
+        for call in timeline[start : min(edits, default=stop)]
+        if isinstance(call, ToolCall) and commands.is_real_failure(call)
+    ]
     reported = len(request.partition("\n")[0]) < 250 and "Severity" not in request and symptom and _is_report(symptom)
     informed = [cause for cause in causes if looked and cause.at > looked[0]]
     acted_on = [cause for cause in informed if edits and cause.at < edits[-1]]
@@ -125,7 +138,9 @@ def _of_cause(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -
         return None
     cause = (announced or acted_on or informed)[-1]
     written_here = {getattr(entry, "file", None) for entry in timeline[:start] if getattr(entry, "changes_file", False)}
-    if (not cause.announced and stop - start > 14) or any(getattr(timeline[at], "file", "") in written_here for at in edits):
+    if (not cause.announced and stop - start > 14) or any(
+        getattr(timeline[at], "file", "") in written_here for at in edits
+    ):
         return None
     following = timeline[cause.at + 1 : stop + 1]
     calls = [entry for entry in timeline[cause.at : stop] if isinstance(entry, ToolCall)]
@@ -140,7 +155,15 @@ def _of_cause(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -
     if len(changed) == 1 and len(text) + len(changed[0]) < LONGEST_LESSON - 12:
         text += f" Fixed in {changed[0]}."
     cues = (symptom,) if symptom else ()
-    return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=cause.turn.text[:300], label=f"cause {cause.turn.id}", cues=cues, files=tuple(changed) if len(changed) == 1 else ())
+    return Lesson(
+        kind="pitfall",
+        text=text,
+        turn=cause.turn,
+        quote=cause.turn.text[:300],
+        label=f"cause {cause.turn.id}",
+        cues=cues,
+        files=tuple(changed) if len(changed) == 1 else (),
+    )
 
 
 def _of_requirement(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -> Lesson | None:
@@ -148,14 +171,21 @@ def _of_requirement(timeline: Timeline, start: int, stop: int, causes: list[_Cau
     for cause in reversed(causes):
         earlier = (entry for entry in reversed(timeline[start : cause.at]) if isinstance(entry, ToolCall))
         failure = next(filter(commands.is_real_failure, earlier), None)
-        if failure is None or len(cause.turn.text) > 400 or not _CONDITION.search(prose.masked(cause.text)) or not prose.is_specific(cause.text):
+        if (
+            failure is None
+            or len(cause.turn.text) > 400
+            or not _CONDITION.search(prose.masked(cause.text))
+            or not prose.is_specific(cause.text)
+        ):
             continue
         runs = [call for call in timeline[start:stop] if isinstance(call, ToolCall) and call.summary == failure.summary]
         error = commands.error_line(failure.output)
         text = cause.text + (f" (Symptom: {error})" if error else "")
         if runs[-1].failed is False and len(text) <= LONGEST_LESSON and not _OWN_CHECK.search(failure.summary):
             label, quote = f"cause {cause.turn.id}", cause.turn.text[:300]
-            return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=quote, label=label, cues=(error,) if error else ())
+            return Lesson(
+                kind="pitfall", text=text, turn=cause.turn, quote=quote, label=label, cues=(error,) if error else ()
+            )
     return None
 
 

@@ -14,7 +14,9 @@ def pattern(text: str) -> re.Pattern[str]:
 
 
 # Verbs that say how work is to be done, and so can head a rule as well as an order.
-MANNER_VERBS = "use|keep|prefer|avoid|stick|put|write|name|call|treat|follow|wrap|prefix|store|ask|assert|return|go through"
+MANNER_VERBS = (
+    "use|keep|prefer|avoid|stick|put|write|name|call|treat|follow|wrap|prefix|store|ask|assert|return|go through"
+)
 TASK_VERBS = """add|address|adjust|apply|assume|build|bump|change|check|clean|clear|close|commit|compare|continue|convert|copy
     |create|debug|delete|deploy|disable|do|document|double|drop|edit|enable|ensure|explain|extract|figure|fill|find|finish|fix
     |generate|get|give|go|grab|handle|have|help|hold|ignore|implement|include|install|investigate|leave|let|list|look|make|mark
@@ -60,8 +62,12 @@ TROUBLE = pattern(r"""\b(?:fail\w*|broke\w*|breaks|crash\w*|bug\w*|errors?|wrong
 SITUATED = pattern(r"""\b(?:now|again|current|currently|already|just|was|were|did|didn't|wasn't|had|been|would|wouldn't|should|shouldn't|if|i|i'm|i've|me|my
     |you|your|you're|here(?=\W*$|,| is| are|'s)|above|below|there(?:'s| is| are)|let's|(?:is|are|am|'re|'s)(?:n't| not)? (?!\w*thing|during)\w{2,}ing|we \w{2,}[^e]ed|we do have|we don't need|anymore|please
     |fine|good|great|better|nice|ok|okay|correct|right|done|sense|point|issue|problem|idea|question|comments?|option)\b|'d\b|\b(?:i|you) (?:mean|said)|https?://|\.\.\.""")
-REASON = pattern(r"\b(?:because|since|as it|as they|so|otherwise|cause|cuz|bc|given|due to|to avoid|or else|that way)\b")
-CLAUSE_BREAK = re.compile(r"[,;]\s+|\s+[-–—]+\s+|—|\s+(?=but |and (?:remember|from now|always|never|going forward|in future))")
+REASON = pattern(
+    r"\b(?:because|since|as it|as they|so|otherwise|cause|cuz|bc|given|due to|to avoid|or else|that way)\b"
+)
+CLAUSE_BREAK = re.compile(
+    r"[,;]\s+|\s+[-–—]+\s+|—|\s+(?=but |and (?:remember|from now|always|never|going forward|in future))"
+)
 
 
 def bare(sentence: str) -> str:

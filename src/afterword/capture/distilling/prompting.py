@@ -95,8 +95,8 @@ def believed(reply: Proposals, chunk: Entries) -> list[Lesson]:
     turns = {position: entry for position, entry in chunk if isinstance(entry, Turn)}
     lessons = []
     for proposal in reply.memories:
-        quote = " ".join(proposal.quote.split()).strip("\"“”….")
-        nearest = (turns[at] for at in sorted(turns, key=lambda at: abs(at - proposal.turn)))  # noqa: B023 - used at once
+        quote = " ".join(proposal.quote.split()).strip('"“”….')
+        nearest = (turns[at] for at in sorted(turns, key=lambda at: abs(at - proposal.turn)))
         allowed = (turn for turn in nearest if turn.role == "user" or proposal.kind not in _USERS_ALONE)
         turn = next((turn for turn in allowed if quote.casefold() in " ".join(turn.text.split()).casefold()), None)
         if turn and len(quote) >= _SHORTEST_QUOTE and 0 < len(proposal.text.strip()) <= _LONGEST_TEXT:

@@ -21,7 +21,9 @@ _INTRODUCES_PASTE = re.compile(
     r"|\b(?:(?:wrote|sent|posted|said|got|found|received) this|pasted|pasting|below)\b[^\n]*(?=\n)",
     re.IGNORECASE,
 )
-_OWN_LEAD = re.compile(r"\b(?:remember|note|rules?|convention|always|never|from now on|steps|process|order)\b", re.IGNORECASE)
+_OWN_LEAD = re.compile(
+    r"\b(?:remember|note|rules?|convention|always|never|from now on|steps|process|order)\b", re.IGNORECASE
+)
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<=[.!?])(?<!\s\.)\s+|(?<=[.!?]\*\*)\s+")
 # A fragment that only widens the sentence before it, as in "No emoji. Ever."
@@ -44,7 +46,9 @@ def paragraphs(message: str) -> list[list[str]]:
     text = _BLOCK.sub("\n\n", message.replace("’", "'"))
     if len(text) > _LONGEST_MESSAGE:
         return []
-    starts = [lead.end() for lead in _INTRODUCES_PASTE.finditer(text) if not _OWN_LEAD.search(_line_at(text, lead.end()))]
+    starts = [
+        lead.end() for lead in _INTRODUCES_PASTE.finditer(text) if not _OWN_LEAD.search(_line_at(text, lead.end()))
+    ]
     starts += [heading.start() for heading in _DOCUMENT.finditer(text)]
     found: list[list[str]] = []
     for block in re.split(r"(?<![:\s])[ \t]*\n\s*\n", text[: min(starts, default=len(text))]):

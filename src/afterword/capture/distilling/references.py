@@ -14,14 +14,22 @@ _POINTED_NOUN = pattern(rf"""(?:^|(?<=\bin )|(?<=\bon )|(?<=\bto )|(?<=\bof )|(?
     \b(?:that|this|those|these) (?!(?:{AUXILIARY}|{_OUR_WORLD}|holds|applies|means|one|ones|way|and|or|to|in|on|for|from|with|as|again|all|only|never|always|just|gets?|go|goes)\b|\w+n't)
     ([a-z]+)\b(?![-'])""")
 _SUBJECT = pattern(r"^(?:it|that|this|they|those|these)\b(?! (?:" + _OUR_WORLD + r")\b)('s|'re)?")
-_OBJECT = pattern(rf"\b(?:it|them|that(?=\W*$| again| in | to | for | with | here| ever)|(?<!like )this(?! (?:{_OUR_WORLD}))|those|these|there(?=\W*$)|he|she|both|the same(?=\W*$| for| here| thing)|the other)\b")
-_ABOUT_A_FILE = pattern(r"\bth(?:at|is|ose|ese) (?:files?|module|script|migration|config)\b|generated|vendored|overwritten")
-_OFFER = pattern(r"^(?:(?:do you )?want me to|would you like me to|sh(?:all|ould) (?:i|we)|i (?:can|could)(?: also)?|i'll) (.{8,140}?)(?: too| as well| while .*)?[.?]*$")
+_OBJECT = pattern(
+    rf"\b(?:it|them|that(?=\W*$| again| in | to | for | with | here| ever)|(?<!like )this(?! (?:{_OUR_WORLD}))|those|these|there(?=\W*$)|he|she|both|the same(?=\W*$| for| here| thing)|the other)\b"
+)
+_ABOUT_A_FILE = pattern(
+    r"\bth(?:at|is|ose|ese) (?:files?|module|script|migration|config)\b|generated|vendored|overwritten"
+)
+_OFFER = pattern(
+    r"^(?:(?:do you )?want me to|would you like me to|sh(?:all|ould) (?:i|we)|i (?:can|could)(?: also)?|i'll) (.{8,140}?)(?: too| as well| while .*)?[.?]*$"
+)
 
 
 def points_outside(sentence: str) -> bool:
     """Whether its first clause leans on something that was said before it."""
-    first = re.split(r"[,;:]| (?:because|so|and|but|or|when|if|unless|before|after|since|until) ", prose.masked(sentence))[0]
+    first = re.split(
+        r"[,;:]| (?:because|so|and|but|or|when|if|unless|before|after|since|until) ", prose.masked(sentence)
+    )[0]
     return bool(_POINTED_NOUN.search(first) or _SUBJECT.match(first) or _OBJECT.search(" ".join(first.split()[:5])))
 
 

@@ -38,16 +38,24 @@ _TASTE = pattern(r"""\bi(?: really| much| strongly| generally| usually| personal
 _PRACTICE = pattern(r"""\bwe(?: only| all| usually| generally| normally)? (?:don't |do not )?
     (?:use|do|allow|accept|support|target|follow|deploy|release|ship|squash|rebase|merge|commit|write|keep|store|pin|mock|name|prefer|run|put|test)\b
     (?! (?:it|that|this|them|not|so|the same|need|have)\b)""")
-_HERE = pattern(r"\b(?:in|for|on|across) (?:(?:this|the whole) (?:repo|repository|project|code ?base|team|monorepo|org|shop)|(?:all )?our (?:code|repo|\w+s\b))|\baround here\b|^(?:[\w-]+ ){1,2}here (?!is\b|are\b)\w|^we .* here\b")
-_SWEEPING = pattern(r"\b(?:everywhere|anywhere|across the board|throughout|ever|at all times|each time|every time|whenever|by default)\b")
+_HERE = pattern(
+    r"\b(?:in|for|on|across) (?:(?:this|the whole) (?:repo|repository|project|code ?base|team|monorepo|org|shop)|(?:all )?our (?:code|repo|\w+s\b))|\baround here\b|^(?:[\w-]+ ){1,2}here (?!is\b|are\b)\w|^we .* here\b"
+)
+_SWEEPING = pattern(
+    r"\b(?:everywhere|anywhere|across the board|throughout|ever|at all times|each time|every time|whenever|by default)\b"
+)
 _WHENEVER = pattern(r"""\b(?:before|after|with|on|for|in) (?:every|each|any|all new) \w|\bbefore (?:you )?(?:commit|push|merg|open)\w*\b(?! this| it)
     |^(?:whenever|any ?time|every time|when|if) you (?:ever )?(?:touch|change|add|edit|write|create|open|bump|modify|commit|need)""")
-_UNIVERSAL = pattern(r"^(?:all|every|each|any|anything|everything|new(?= (?:\w+s|code)\b)|no|nothing|nobody|no one|only)\b(?! (?:good|right|done|set|of (?:them|th)|need|idea))")
+_UNIVERSAL = pattern(
+    r"^(?:all|every|each|any|anything|everything|new(?= (?:\w+s|code)\b)|no|nothing|nobody|no one|only)\b(?! (?:good|right|done|set|of (?:them|th)|need|idea))"
+)
 _OBLIGATION = pattern(r"""\b(?:must(?! be (?:a|an|the|some)\b| have \w+(?:ed|en)\b)|mustn't|(?:has|have|needs?) to (?:stay|remain|keep|work on|run on|support|go through)
     |(?:not|never|isn't|aren't) (?:allowed|permitted)|forbidden|banned|off[- ]limits|mandatory|non-negotiable|should (?:always|never)
     |can(?:'t|not) (?:ever )?(?:be (?:upgraded|changed|renamed|removed)|leave|exceed|go (?:above|over|past|below))|can never
     |(?:legal|compliance|security|contract|licen[cs]e|auditors?|law|policy) (?:\w+ )?(?:requires?|forbids?|won't|doesn't allow|mandates?))\b""")
-_NEED = pattern(r"\b(?:(?:has|have) to|(?<!'t )(?<!not )(?<!no )needs?|requires?|can't|cannot|can only|only (?:\w+s|allow|accept|support|run|work)|always|never|not (?:in|from|by)|no \w+ \w+ in|(?:doesn't|don't) (?:go|belong|support|allow))\b")
+_NEED = pattern(
+    r"\b(?:(?:has|have) to|(?<!'t )(?<!not )(?<!no )needs?|requires?|can't|cannot|can only|only (?:\w+s|allow|accept|support|run|work)|always|never|not (?:in|from|by)|no \w+ \w+ in|(?:doesn't|don't) (?:go|belong|support|allow))\b"
+)
 _ARRANGEMENT = pattern(rf"""\b(?:(?:every|each) (?:\d+ )?(?:{WEEKDAY}|night|morning|day|week|month|quarter|hour|minute|deploy|release)s?|nightly|weekly|monthly|hourly
     |{WEEKDAY}s|weekends|weekdays|overnight|belongs? to|owned by|owns|maintained by|managed by|source of truth|(?:lives?|hosted|kept|stored) (?:in|on|at|under)|(?:is|are|'s) (?:auto-?)?generated
     |(?:read|append|write)-only|deprecated|frozen|immutable|vendored|shared (?:with|by|between)|pinned (?:to|at)|stuck on|in charge of)\b
@@ -55,21 +63,31 @@ _ARRANGEMENT = pattern(rf"""\b(?:(?:every|each) (?:\d+ )?(?:{WEEKDAY}|night|morn
     |allows?|expires? (?:after|in)) \W?\d|\d\w* (?:\w+ )?(?:per|a|an) (?:second|minute|hour|day|month)\b""")
 _PROMISE = pattern(r"""\b(?:has|have|needs?|must|deliver\w*|ships?|keeps?|stays?|live|gone|done|ready)\b.* (?:by|before|until) |\b(?:expires|ends|shuts down|sunsets?|freeze)\b
     |\b(?:i|we)(?:'ve| have)? (?:promised|said (?:i|we)(?:'d| would)|(?:told|owe) (?!you)\w+|committed to|agreed (?:to|with)|gave \w+ (?:my|our) word)|\bdeadline\b|\b(?:is|are) due\b""")
-_DATE = pattern(rf"\b(?:{MONTH}|{WEEKDAY}|q[1-4]|\d{{4}}-\d\d|the \d+(?:st|nd|rd|th)|end of|next (?:week|month|quarter|sprint|release|year))\b")
+_DATE = pattern(
+    rf"\b(?:{MONTH}|{WEEKDAY}|q[1-4]|\d{{4}}-\d\d|the \d+(?:st|nd|rd|th)|end of|next (?:week|month|quarter|sprint|release|year))\b"
+)
 _ROUTINE = pattern(r"""\b(?:drill|routine|process|procedure|recipe|ritual|workflow|checklist|steps|order|sequence|flow|dance)\b[^.:]{0,40}(?::| is| are| goes)
     |\b(?:usual|standard|normal|right|proper|only) way\b|^(?:[\w-]+ ){0,2}[\w-]+:\s|^(?:the way|how) (?:we|to|you)|^(?:to|for|when|whenever) (?!now|me|this|that|you're)[^,:]{3,50}(?:[,:]| you| we| it's)|^\w+s (?:go|work|are done)\b
     |^\w+ing [^,:]{0,30}(?:means|is|goes)\b|\b(?:every|each) time\b|\balways\b""")
 _SEQUENCE = pattern(r"\bthen\b|->|→|\bfirst\b.*\b(?:after|before)|\bin that order|: [^,]+, [^,]+, [^,]+")
-_PREFERRED = pattern(rf"^(?:(?:{MANNER_VERBS}) )[^,]+(?:,? (?:not|never)| instead of| rather than| over) \w|^[\w.-]+(?: [\w.-]+)?,? not [\w.-]+(?: [\w.-]+)?\W*$")
+_PREFERRED = pattern(
+    rf"^(?:(?:{MANNER_VERBS}) )[^,]+(?:,? (?:not|never)| instead of| rather than| over) \w|^[\w.-]+(?: [\w.-]+)?,? not [\w.-]+(?: [\w.-]+)?\W*$"
+)
 _DIRECTIVE = pattern(rf"^(?:just )?(?:{MANNER_VERBS}|don't|do not|no)\b|\bplease\b")
 _RUNS = pattern(r"\b(?:run|make|tag|merge|deploy|restart|regenerate) \w")
 _RECURRING_FAULT = pattern(r"\b(?:fail|crash|hang|break|happen|die|error|time)s\b.*\b(?:every|no matter|whatever)\b")
 _ERRAND_LIST = pattern(r"^(?:todo|plan|next|now|tasks?|\w+ things|also|first)\b")
 _MANNER = pattern(rf"^(?:just )?(?:(?:don't|do not) )?(?:{MANNER_VERBS})\b|^no\b")
 _EDITS_ONCE = pattern(rf"^(?!run|check|update the changelog|add a)(?:{TASK_VERBS})\b(?!n't| not)")
-_NARRATES = pattern(r"^(?:then|we (?:are|do|don't|have))\b|\bwill\b|'ll\b|^(?:(?!\b(?:is|are|be|gets?|\w{2,}s)\b).)*\b\w{3,}[^e]ed (?:the|a|after|when|to|with|on|it)\b")
-_COMPLAINT = pattern(r"\b(?:still|too|overlap\w*|looks?|shows?|wrong|broken|missing)\b|\b(?:doesn't|isn't|don't|aren't) (?:work|match|right)")
-_MEANT_TO_LAST = pattern(r"\b(?:remember(?! to| when| what| how)|(?:keep|bear) in mind|for (?:future reference|the record)|fyi|heads up|so you know|you (?:keep|always) do\w*|told you|how many times)\b")
+_NARRATES = pattern(
+    r"^(?:then|we (?:are|do|don't|have))\b|\bwill\b|'ll\b|^(?:(?!\b(?:is|are|be|gets?|\w{2,}s)\b).)*\b\w{3,}[^e]ed (?:the|a|after|when|to|with|on|it)\b"
+)
+_COMPLAINT = pattern(
+    r"\b(?:still|too|overlap\w*|looks?|shows?|wrong|broken|missing)\b|\b(?:doesn't|isn't|don't|aren't) (?:work|match|right)"
+)
+_MEANT_TO_LAST = pattern(
+    r"\b(?:remember(?! to| when| what| how)|(?:keep|bear) in mind|for (?:future reference|the record)|fyi|heads up|so you know|you (?:keep|always) do\w*|told you|how many times)\b"
+)
 
 
 def sign_of(sentence: str, opening: str) -> Sign | None:
@@ -91,7 +109,11 @@ def _rule(text: str, sentence: str) -> Sign | None:
     """How work is to be done."""
     if grammar.REPORTED.search(text) and not _OBLIGATION.search(text):
         return None
-    if _SEQUENCE.search(text) and (is_specific(sentence) or _RUNS.search(text)) and not (_ERRAND_LIST.match(text) or re.search(r"\b[Ii]\b", text)):
+    if (
+        _SEQUENCE.search(text)
+        and (is_specific(sentence) or _RUNS.search(text))
+        and not (_ERRAND_LIST.match(text) or re.search(r"\b[Ii]\b", text))
+    ):
         if _ROUTINE.search(text) and (_tells(text.partition(":")[2] or text) or "then" in text):
             return Sign("procedure", 3)
         if text.count(",") >= 2 and len(names(sentence)) >= 2 and _tells(text):
@@ -100,8 +122,12 @@ def _rule(text: str, sentence: str) -> Sign | None:
         return None if _RECURRING_FAULT.search(text) else Sign("preference", 3)
     directive, wide = _DIRECTIVE.search(text), _HERE.search(text) or _SWEEPING.search(text)
     if (practice := _PRACTICE.search(text)) and not grammar.SITUATED.search(re.sub(r"\bhere\b", "", text)):
-        return Sign("preference" if re.search("don|not", practice[0]) else "fact", 3 if wide or practice.start() == 0 else 2)
-    if (directive and wide and not _EDITS_ONCE.match(text)) or (_WHENEVER.search(text) and not _EDITS_ONCE.match(text) and _tells(text)):
+        return Sign(
+            "preference" if re.search("don|not", practice[0]) else "fact", 3 if wide or practice.start() == 0 else 2
+        )
+    if (directive and wide and not _EDITS_ONCE.match(text)) or (
+        _WHENEVER.search(text) and not _EDITS_ONCE.match(text) and _tells(text)
+    ):
         return Sign("preference", 3)
     if _PREFERRED.search(text):
         return Sign("correction", 2)

@@ -15,7 +15,9 @@ from afterword.text.terms import terms
 
 _EVERY_PROJECT = pattern(r"\b(?:(?:all|any) (?:of )?my (?:projects|repos|repositories)|(?:any|every) project)\b")
 _ECHO = pattern(r"^(?:it|that|they|this) (?:is|does|are|do|was|did|would|will)(?:n't| not)?$")
-_PROPOSES = pattern(r"\b(?:want|like|shall|should|could|can|may) (?:me|i|we|those|that|it)\b[^?]*\?\s*$|\b(?:i'll|i will|i'm going to|i (?:can|could|don't see)|we could|let me)\b")
+_PROPOSES = pattern(
+    r"\b(?:want|like|shall|should|could|can|may) (?:me|i|we|those|that|it)\b[^?]*\?\s*$|\b(?:i'll|i will|i'm going to|i (?:can|could|don't see)|we could|let me)\b"
+)
 _PERSONAL = pattern(r"\b(?:i|we|our|us|my|you|please|fyi|btw)\b")
 _SCOLDS = pattern(r"^(?:you (?:keep|always) do(?:ing)? th(?:is|at)|i(?:'ve)? told you(?: \w+)?|how many times)$")
 _ASKS_FOR_DETAIL = pattern(r"\b(?:how (?:many|much|long)|which|what|where)\b[^.?]*\?\s*$")
@@ -35,13 +37,22 @@ def lessons(timeline: Timeline) -> Iterator[Lesson]:
 
 def _support(turn: Turn, paragraph: list[str], before: Timeline, after: Timeline) -> int:
     """People explain their world when an agent is about to get it wrong, and the agent then says that it has learned."""
-    if len(turn.text) > 300 or "\n" in turn.text or any(grammar.GUESS.search(line) for line in paragraph) or grammar.QUESTION.search(paragraph[-1]):
+    if (
+        len(turn.text) > 300
+        or "\n" in turn.text
+        or any(grammar.GUESS.search(line) for line in paragraph)
+        or grammar.QUESTION.search(paragraph[-1])
+    ):
         return 0
-    if not before or grammar.PASSING.search(paragraph[0]) and not grammar.OBJECTION.match(turn.text):
+    if not before or (grammar.PASSING.search(paragraph[0]) and not grammar.OBJECTION.match(turn.text)):
         return 0
     last = before[-1]
     interrupts = isinstance(last, ToolCall) and last.failed is not True
-    answers = len(said := said_by(last, "assistant")) < 300 and bool(_PROPOSES.search(said)) and not _ASKS_FOR_DETAIL.search(said)
+    answers = (
+        len(said := said_by(last, "assistant")) < 300
+        and bool(_PROPOSES.search(said))
+        and not _ASKS_FOR_DETAIL.search(said)
+    )
     reply = next((text for entry in after[:3] if (text := said_by(entry, "assistant"))), "")
     accepted = len(reply) < 300 and bool(grammar.ACKNOWLEDGEMENT.match(reply))
     return min(2, bool(grammar.OBJECTION.match(turn.text)) + (interrupts or answers) + accepted)
@@ -49,7 +60,11 @@ def _support(turn: Turn, paragraph: list[str], before: Timeline, after: Timeline
 
 def _adjustment(sign: Sign, paragraph: list[str], support: int) -> int:
     # Long impersonal prose is mostly a pasted review or specification.
-    pasted = sum(map(len, paragraph)) > 220 and sign.kind in ("fact", "constraint") and not _PERSONAL.search(" ".join(paragraph))
+    pasted = (
+        sum(map(len, paragraph)) > 220
+        and sign.kind in ("fact", "constraint")
+        and not _PERSONAL.search(" ".join(paragraph))
+    )
     return -1 if pasted else support
 
 
@@ -65,7 +80,9 @@ def _lesson(turn: Turn, paragraph: list[str], before: Timeline, support: int) ->
     spoken = list(sentences)
     if decision := decisions.decision_in(sentences, before):
         found[decision[0]], sentences[decision[0]] = Sign("decision", ENOUGH + 1), decision[1]
-    core = [at for at, sign in enumerate(found) if sign and sign.points + _adjustment(sign, paragraph, support) >= ENOUGH]
+    core = [
+        at for at, sign in enumerate(found) if sign and sign.points + _adjustment(sign, paragraph, support) >= ENOUGH
+    ]
     if not core:
         return None
     best = max((sign for at, sign in enumerate(found) if sign and at in core), key=lambda sign: sign.points)
@@ -94,7 +111,9 @@ def _lesson(turn: Turn, paragraph: list[str], before: Timeline, support: int) ->
 def _trimmed(sentence: str) -> str:
     """Without the clauses at either end that are only about this task."""
     text = grammar.bare(sentence)
-    while (cut := grammar.CLAUSE_BREAK.search(prose.masked(text))) and _is_aside(text[: cut.start()], text[cut.end() :]):
+    while (cut := grammar.CLAUSE_BREAK.search(prose.masked(text))) and _is_aside(
+        text[: cut.start()], text[cut.end() :]
+    ):
         text = grammar.bare(text[cut.end() :])
     for cut in reversed(list(grammar.CLAUSE_BREAK.finditer(prose.masked(text)))):
         last = prose.masked(text[cut.end() :])
@@ -105,7 +124,9 @@ def _trimmed(sentence: str) -> str:
 
 
 def _is_errand(clause: str) -> bool:
-    ordered = grammar.ORDER.match(clause) and (references.points_outside(clause) or re.match("(?i)c(?:an|ould) ", clause))
+    ordered = grammar.ORDER.match(clause) and (
+        references.points_outside(clause) or re.match("(?i)c(?:an|ould) ", clause)
+    )
     return bool(ordered or grammar.PASSING.search(clause))
 
 
@@ -120,7 +141,12 @@ def _is_aside(clause: str, rest: str) -> bool:
     if references.points_outside(clause):
         return len(text.split()) <= 5
     tail = signs.sign_of(grammar.bare(rest), rest)
-    return bool(tail and tail.points >= ENOUGH and not signs.sign_of(clause, "") and re.match("(?i)and |but |we |remember", rest))
+    return bool(
+        tail
+        and tail.points >= ENOUGH
+        and not signs.sign_of(clause, "")
+        and re.match("(?i)and |but |we |remember", rest)
+    )
 
 
 def _belongs(at: int, sentences: list[str], core: list[int], kind: str) -> bool:
@@ -131,9 +157,13 @@ def _belongs(at: int, sentences: list[str], core: list[int], kind: str) -> bool:
     follows = at - 1 in core
     if grammar.ORDER.match(text) and not text.lower().startswith("i "):
         instead = re.match(rf"(?i)(?:{grammar.MANNER_VERBS})\b|.*\binstead\b", text)
-        explained = at + 1 in core and (signs.sign_of(sentences[at], "") or references.points_outside(sentences[at + 1]))
+        explained = at + 1 in core and (
+            signs.sign_of(sentences[at], "") or references.points_outside(sentences[at + 1])
+        )
         return (follows and bool(instead) and kind != "decision") or bool(explained)
-    leads = at + 1 in core and (signs.is_general(text) or text.lower().startswith("i ") or references.points_outside(sentences[at + 1]))
+    leads = at + 1 in core and (
+        signs.is_general(text) or text.lower().startswith("i ") or references.points_outside(sentences[at + 1])
+    )
     return follows or (leads and len(text.split()) > 3 and not references.points_outside(sentences[at]))
 
 

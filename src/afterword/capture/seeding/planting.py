@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from afterword.capture.fingerprints import hashes_for
+from afterword.capture.reports import Seed
 from afterword.capture.saving import save
 from afterword.capture.seeding.surveying import LAYOUT, Finding, survey
 from afterword.errors import BadInput
@@ -18,14 +17,6 @@ from afterword.store import folding, memories
 _SOURCE, _TAG = "model:seed", "seed"
 
 
-@dataclass(frozen=True, slots=True)
-class Seed:
-    name: str  # a file, a folder, "layout" or "entry points"
-    outcome: Literal["created", "updated", "unchanged", "removed", "skipped"]
-    text: str
-    id: str | None = None
-
-
 def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
     if place.root is None or not place.root.is_dir():
         raise BadInput(f"The folder of {place.name} is not on this machine. Give --project DIR.")
@@ -33,11 +24,17 @@ def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
         raise BadInput(f"{place.root} is not a project. Run `afterword seed` in a project's folder.")
     storable, run = home.storable(), new_id()
     tagged = memories.listed(home.db, memories.Scope(project=place.key, tag=_TAG))
-    earlier = {old.key.removeprefix("seed:"): old for old in tagged if old.key and old.source.name == _SOURCE and not old.author}
+    earlier = {
+        old.key.removeprefix("seed:"): old
+        for old in tagged
+        if old.key and old.source.name == _SOURCE and not old.author
+    }
     seeds = []
     for finding in survey(place.root, place.name, storable):
         memory = _memory(home, place, finding, storable(finding.text))
-        seeds.append(_plant(home, place, finding.name, memory, earlier.pop(finding.name, None), None if dry_run else run))
+        seeds.append(
+            _plant(home, place, finding.name, memory, earlier.pop(finding.name, None), None if dry_run else run)
+        )
     if earlier and not dry_run:
         _retire(home, list(earlier.values()), next((seed.id for seed in seeds if seed.name == LAYOUT), None), run)
     return seeds + [Seed(name, "removed", old.text, old.id) for name, old in earlier.items()]

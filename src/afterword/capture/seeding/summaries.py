@@ -5,14 +5,19 @@ from __future__ import annotations
 import json
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from operator import methodcaller
 from pathlib import PurePosixPath
 from typing import Any
 
 from afterword.text.sizes import one_line
 
 ROOM = 1850  # of a memory's 2,000 characters; the rest names the file
-_DECORATION = re.compile(r"<!--.*?-->|\A---\n.*?\n---\n|\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?|</?(?:a|p|img|div|h\d|br|picture|source)\b[^>]*>", re.DOTALL)
+_DECORATION = re.compile(
+    r"<!--.*?-->|\A---\n.*?\n---\n|\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?|</?(?:a|p|img|div|h\d|br|picture|source)\b[^>]*>",
+    re.DOTALL,
+)
 _DEPENDENCY_TABLES = (
     "dependencies", "devDependencies", "dev-dependencies", "peerDependencies", "require", "require-dev", "imports",
 )  # fmt: skip
@@ -32,7 +37,7 @@ _LISTS = {
 }
 _STRUCTURED = r"package\.json|composer\.json|deno\.json|pyproject\.toml|Cargo\.toml|\.?mise\.toml"
 MANIFEST = re.compile("|".join([_STRUCTURED, *_LISTS]))
-_STEP = re.compile(r"^([ \t]*)(?:- )?(?:run|script|command):[ \t]*[|>]?[-+]?(.*(?:\n\1[ \t]+(?![\w-]+:\s).*|\n\1- (?![\w-]+:\s).*)*)", re.MULTILINE)
+_STEP = re.compile(r"([ \t]*(?:- )?)(?:run|script|command):[ \t]*(?:[|>][-+]?)?(.*)")
 
 
 def document(text: str) -> str:
@@ -73,7 +78,9 @@ def _structured(whole: dict[str, Any]) -> str:
             "About": values("description"),
             "Needs": values("packageManager") + [f"Python {version}" for version in values("requires-python")],
             "Scripts": [f"{name} (`{one_line(run, 80)}`)" if isinstance(run, str) else name for name, run in scripts],
-            "Dependencies": [re.split(r"[\s\[<>=!~;]", entry)[0] for group in groups for entry in group if isinstance(entry, str)],
+            "Dependencies": [
+                re.split(r"[\s\[<>=!~;]", entry)[0] for group in groups for entry in group if isinstance(entry, str)
+            ],
             "Tools": [*whole.get("tool", {}), *whole.get("tools", {})],
         }
     )
@@ -81,8 +88,7 @@ def _structured(whole: dict[str, Any]) -> str:
 
 def pipeline(text: str) -> str:
     """The commands that a CI file runs."""
-    lines = (line.strip(" \t-") for _, block in _STEP.findall(text) for line in block.splitlines())
-    commands = [*lines, *re.findall(r"^\s*sh ['\"](.+)['\"]", text, re.MULTILINE)]
+    commands = [*_steps(text.splitlines()), *re.findall(r"^\s*sh ['\"](.+)['\"]", text, re.MULTILINE)]
     return _listed(
         {
             "Name": re.findall(r"^name: *(.+)", text, re.MULTILINE),
@@ -92,6 +98,17 @@ def pipeline(text: str) -> str:
     )
 
 
+def _steps(lines: list[str]) -> Iterator[str]:
+    """YAML is read by its indentation alone, which spares a dependency."""
+    for at, line in enumerate(lines):
+        if step := _STEP.fullmatch(line):
+            deeper, listed = " " * (len(step[1]) + 1), " " * len(step[1]) + "- "
+            block = takewhile(methodcaller("startswith", (deeper, listed)), lines[at + 1 :])
+            yield from (part.strip(" \t-") for part in (step[2], *block) if not re.match(r"\s*[\w-]+:(?: |$)", part))
+
+
 def _listed(lists: dict[str, Iterable[str]]) -> str:
     lines = ((title, ", ".join(dict.fromkeys(entries))) for title, entries in lists.items())
-    return one_line(" ".join(f"{title}: {one_line(line, ROOM // 2).rstrip('.')}." for title, line in lines if line), ROOM)
+    return one_line(
+        " ".join(f"{title}: {one_line(line, ROOM // 2).rstrip('.')}." for title, line in lines if line), ROOM
+    )

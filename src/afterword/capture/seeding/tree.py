@@ -24,7 +24,9 @@ def files_of(root: Path) -> list[PurePosixPath]:
     # Through an empty repository, a plain folder works too, and the project's own git settings can run nothing.
     with tempfile.TemporaryDirectory(prefix="afterword-") as empty:
         _git(root, "init", "--quiet", "--bare", "--template=", empty)
-        listed = _git(root, f"--git-dir={empty}", "--work-tree=.", "ls-files", "-z", "--others", "--exclude-standard", *options)
+        listed = _git(
+            root, f"--git-dir={empty}", "--work-tree=.", "ls-files", "-z", "--others", "--exclude-standard", *options
+        )
     names = [name for name in map(os.fsdecode, listed.split(b"\0")) if name and name == clean(name)]
     # A link could lead to a file that must not be read.
     paths = [PurePosixPath(name) for name in names if not name.endswith("/") and not (root / name).is_symlink()]
@@ -35,10 +37,18 @@ def _git(root: Path, *arguments: str) -> bytes:
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     try:
         done = subprocess.run(
-            ["git", *arguments], cwd=root, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=True
+            ["git", *arguments],
+            cwd=root,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=120,
+            check=True,
         )
     except (OSError, subprocess.SubprocessError) as error:
-        raise AfterwordError(f"Cannot list the files of {root}. Check that git is installed and the folder is readable.") from error
+        raise AfterwordError(
+            f"Cannot list the files of {root}. Check that git is installed and the folder is readable."
+        ) from error
     return done.stdout
 
 
