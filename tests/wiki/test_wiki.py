@@ -97,6 +97,16 @@ def test_hand_edits_survive_while_the_page_goes_on_changing(memory, ids):
     assert memory.wiki_page("index").text.endswith("Start with billing.\n")
 
 
+def test_an_earlier_version_that_git_puts_back_is_no_hand_edit(memory, ids):
+    billing = article(memory, APPROVER)
+    committed = billing.read_text()
+    memory.remember(REFUNDS)
+    memory.compile_wiki()
+    billing.write_text(committed)
+    memory.compile_wiki()
+    assert REFUNDS in billing.read_text()
+
+
 def test_what_the_user_wrote_outlives_its_page(memory, ids):
     browser = article(memory, "quarantined")
     append(browser, "We may move to another runner.")
@@ -252,6 +262,13 @@ def test_a_moved_wiki_is_kept_where_it_is(user, memory, ids, by_hand):
     memory.compile_wiki()
     assert (memory.wiki_path(), old.exists()) == (new, False)
     assert article(memory, REFUNDS).read_text().endswith("Mine.\n")
+
+
+def test_a_wiki_moves_with_its_repository(user, memory, ids, monkeypatch):
+    memory.move_wiki("docs/wiki")
+    monkeypatch.chdir(user.folder.rename(user.root / "renamed"))
+    assert memory.compile_wiki().path == str(user.root / "renamed/docs/wiki")
+    assert not user.folder.exists()
 
 
 def test_a_wiki_is_not_moved_onto_other_files(user, memory, ids):

@@ -20,7 +20,7 @@ class Wiki(Base):
         """Write the pages that are missing or out of date, keeping hand edits. `llm=False` writes no new prose."""
         from afterword.wiki.compiling import compile_wiki
 
-        return compile_wiki(self._home, self._project(project).key, use_llm=llm)
+        return compile_wiki(self._home, self._project(project, writing=True).key, use_llm=llm)
 
     @uses_models
     def ask_wiki(self, question: str, *, project: Folder = None, file: bool = False, llm: bool = True) -> Answer:
@@ -30,7 +30,7 @@ class Wiki(Base):
         asked = " ".join(clean(question).split()) if isinstance(question, str) else ""
         if not 0 < len(asked) <= _LONGEST_QUESTION:
             raise BadInput(f"The question is empty or too long. Ask it in at most {_LONGEST_QUESTION:,} characters.")
-        return ask(self._home, self._project(project).key, asked, file=file, use_llm=llm)
+        return ask(self._home, self._project(project, writing=True).key, asked, file=file, use_llm=llm)
 
     def lint_wiki(self, *, project: Folder = None, fix: bool = False, llm: bool = True) -> Linted:
         """Check the pages and write a report. `fix` adds missing backlinks; `llm=False` asks no LLM for contradictions."""

@@ -33,9 +33,14 @@ def places(db: Database, project: str | None = None) -> list[Place]:
 
 
 def put_place(db: Database, place: Place) -> None:
-    sql = "INSERT INTO wikis VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET folder = ?3, compiled = ?4"
+    sql = "INSERT INTO wikis VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET folder = ?3"
     with db.write():
         db.run(sql, place.id, place.project, os.fsencode(place.folder), to_ms(place.compiled))
+
+
+def note_compiled(db: Database, project: str, time: datetime) -> None:
+    with db.write():
+        db.run("UPDATE wikis SET compiled = ? WHERE project = ?", to_ms(time), project)
 
 
 def drop_records(db: Database, wiki: str) -> None:

@@ -26,7 +26,7 @@ _HEADINGS = {
     "decision": "Decisions", "constraint": "Rules", "preference": "Rules", "correction": "Rules", "pitfall": "Pitfalls",
     "procedure": "How to", "fact": "Facts", "commitment": "Commitments",
 }  # fmt: skip
-_ORDER = [*dict.fromkeys(_HEADINGS.values()), "Notes"]
+SUBHEADINGS = [*dict.fromkeys(_HEADINGS.values()), "Notes"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +100,7 @@ class Articles:
             markup.section("## Key Points", [self._line(slug, memory, with_kind=True) for memory in settled[:cut]]),
             markup.section("## Disagreements", [self._line(slug, memory, with_kind=True) for memory in disputed]),
             "## Details" if details else "",
-            *(markup.section(f"### {heading}", details[heading]) for heading in _ORDER if heading in details),
+            *(markup.section(f"### {heading}", details[heading]) for heading in SUBHEADINGS if heading in details),
             *self._ending(slug, memories),
         )
 

@@ -29,9 +29,10 @@ _INSTRUCTION = (
 )
 _BY_WORDS, _BY_MEANING, _QUOTED = 16, 8, 5
 # The reranker's score from which a passage is taken as an answer, and how far a further one may lie below the best.
-_FITTING, _MARGIN = -3.0, 5.0
+# Questions that a wiki of notes could not answer mostly scored under -9, and those that it could over -4.
+_FITTING, _MARGIN = -4.0, 5.0
 # With no reranker, or whatever it says: the share of the question's words, weighted by rarity, that makes an answer.
-_COVERED, _FULLY_COVERED = 0.45, 0.8
+_COVERED, _FULLY_COVERED = 0.5, 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,8 +97,8 @@ def _coverage(question: str, every: list[Passage], material: Material) -> dict[P
     cues = {short(memory.id): " ".join(memory.cues) for memory in material.active.values()}
     held = {p: shared for p in every if (shared := asked.intersection(terms(f"{p.text} {cues.get(p.id or '', '')}")))}
     spread = Counter(term for shared in held.values() for term in shared)
-    # A word that the wiki lacks weighs as much as its rarest, and the padding keeps a small wiki's weights even.
-    weights = {term: rarity(len(every) + 20, spread[term] or 1) for term in asked}
+    # The padding keeps a small wiki's weights even.
+    weights = {term: rarity(len(every) + 20, spread[term]) for term in asked}
     # A question that was asked in a conversation matches best, and answers nothing.
     told = (passage for passage in held if not (passage.type == "turn" and "?" in passage.text))
     return {passage: sum(weights[term] for term in sorted(held[passage])) / sum(weights.values()) for passage in told}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from afterword import llm
@@ -64,7 +64,7 @@ def compile_wiki(home: Home, project: str, *, use_llm: bool, most_calls: int | N
         wiki = opened(home, project)
         if wiki is None:
             return Compiled(str(places.of_project(home, project).folder))
-        stored.put_place(home.db, replace(wiki.place, compiled=home.now()))
+        stored.note_compiled(home.db, project, home.now())
         refreshed = refresh_and_log(wiki)
         wanted = prose.unwritten(wiki, refreshed.material, refreshed.outline) if use_llm and llm.available(home) else ()
         parts = list(islice(wanted, most_calls))

@@ -180,7 +180,7 @@ def _context(sitting: Sitting) -> str:
     files = list(dict.fromkeys(PurePosixPath(file).name for file in sitting.files))
     more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
     changed = f" that changed {', '.join(map(markup.code, files[:_FILES_NAMED]))}{more}" if files else ""
-    return f"A {plain(str(first.source.host))} conversation{branch}{changed}. ({cite('turn', first.id)})"
+    return f"{plain(str(first.source.host).title())} conversation{branch}{changed}. ({cite('turn', first.id)})"
 
 
 def _exchange_lines(exchange: exchanges.Exchange) -> list[str]:

@@ -13,13 +13,14 @@ from afterword.store import wiki as stored
 from afterword.text.cleaning import encoding_of
 from afterword.wiki import compiling, daily, markup, merging, places
 from afterword.wiki.answers import Filed
+from afterword.wiki.articles import SUBHEADINGS
 from afterword.wiki.folder import BUILD_LOG, REPORTS, DamagedPage, Folder, is_in
 from afterword.wiki.passages import passages
 from afterword.wiki.writing import Wiki
 
 Rewrite = Callable[[str], str]
 # Lines that any page may hold, and that say nothing about what it was made from.
-_LAYOUT = re.compile(r"\s*|---|\|[-|]+|## [A-Z][\w -]+|\*\*[\w ]+:\*\*|\w+: \[\]")
+_LAYOUT = re.compile(rf"\s*|---|\|[-|]+|## [A-Z][\w -]+|### (?:{'|'.join(SUBHEADINGS)})|\*\*[\w ]+:\*\*|\w+: \[\]")
 _NAMED_PAGE = re.compile(r"`((?:concepts|connections|qa|notes)/[^`]*)`")
 
 
@@ -56,7 +57,10 @@ def remove_erased(home: Home, rewrite: Rewrite) -> list[str]:
                 stored.drop_records(home.db, known.id)
                 problems.append(f"The wiki at {(place or known).folder} may still hold the text. {error}")
         for stray in (folder for folder in (home.path / "wiki").glob("*/") if folder not in swept):
-            _sweep(home, Folder(stray), rewrite, set())
+            try:
+                _sweep(home, Folder(stray), rewrite, set())
+            except (AfterwordError, OSError) as error:
+                problems.append(f"The wiki at {stray} may still hold the text. {error}")
     return problems
 
 

@@ -19,10 +19,9 @@ _LAYOUT_LINE = re.compile(r"\s*(?:#|\||[-=*_─]{3}|\*\*[^*]+\*\*:?\s*$)")
 _DECORATION = re.compile(r"^\s*(?:[-*•>]|\d+[.)])\s+|\*\*|[✅✓❌]")
 # What an agent says about its own next step, or to be polite, tells a later reader nothing.
 _CHATTER = re.compile(
-    r"(?:(?:now|first|next|ok|okay|so|good|great|perfect)\W+)*(?:let me|let's|i'll|i will|i need to|here's|here is|here are)\b"
-    r"|(?:would you|want me|do you want|should i|shall i|you're (?:absolutely )?right\W*$)"
-    r"|(?:good|great) (?:question|catch|point)\W*$"
-    r"|(?:all|the) (?:\w+ ){0,3}(?:pass|passes|passing|green|done|complete)\W*$",
+    r"\b(?:let me|let's|i'll|i need to|here's|here is|here are)\b|^(?:now )?i (?:now |can )?(?:have|see|understand) (?!\w+ed\b)"
+    r"|^(?:you're|you raise|good|great|fair|excellent|perfect)\b.{0,30}$"
+    r"|^(?:all|the|everything)\b.{0,30}\b(?:pass|passes|passing|green|done|completed?|clean)\b.{0,30}$",
     re.IGNORECASE,
 )
 _READ = 4000
@@ -79,8 +78,8 @@ def _report(text: str) -> str:
     kept: list[str] = []
     for line in _NOT_PROSE.sub("\n", text[:_READ]).splitlines():
         for sentence in () if _LAYOUT_LINE.match(line) else sentences(_DECORATION.sub("", line)):
-            if not _CHATTER.match(sentence) and not sentence.endswith("?") and len(terms(sentence)) >= 3:
-                kept.append(sentence if sentence[-1] in ".!:。" else f"{sentence}.")
+            if not _CHATTER.search(sentence) and not sentence.endswith("?") and len(terms(sentence)) >= 3:
+                kept.append(sentence if sentence[-1] in ".!。" else f"{sentence.rstrip(':')}.")
                 if sum(map(len, kept)) >= _ENOUGH:
-                    return one_line(" ".join(kept), _LONGEST_OUTCOME).rstrip(":")
-    return " ".join(kept).rstrip(":")
+                    return one_line(" ".join(kept), _LONGEST_OUTCOME)
+    return " ".join(kept)

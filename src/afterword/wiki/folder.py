@@ -42,12 +42,13 @@ class Folder:
         self.root = root
 
     def slugs(self, *, hidden: bool = False) -> list[str]:
+        """`hidden` adds dot-folders, and names that cannot be shown."""
         found = []
         for parent, folders, files in os.walk(self.root):
             folders[:] = [name for name in folders if name != ".git" and (hidden or not name.startswith("."))]
             prefix = "".join(f"{part}/" for part in Path(parent).relative_to(self.root).parts)
             found += [prefix + name[:-3] for name in files if name.endswith(".md") and name != ".md"]
-        return sorted(found)
+        return sorted(slug for slug in found if hidden or slug.isprintable())
 
     def path(self, slug: str) -> Path:
         parts = slug.split("/")

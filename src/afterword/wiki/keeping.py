@@ -20,16 +20,22 @@ _FEWEST_TURNS_AT_COMPACTION = 5
 
 def keep_current(home: Home) -> None:
     """Compile each wiki that has not been compiled for an hour. One that fails does not hold up the rest."""
-    for project in dict.fromkeys(place.project for place in stored.places(home.db)):
-        latest = max(place.compiled for place in stored.places(home.db, project))
-        if abs(home.now() - latest) >= _EVERY and places.of_project(home, project).folder.is_dir():
-            from afterword.wiki.compiling import compile_wiki
+    due = [place for place in stored.places(home.db) if abs(home.now() - place.compiled) >= _EVERY]
+    for project in dict.fromkeys(place.project for place in due):
+        # Noted first, so that a wiki which is gone or keeps failing is tried only hourly too.
+        stored.note_compiled(home.db, project, home.now())
+        if places.of_project(home, project).folder.is_dir():
+            _compile(home, project)
 
-            try:
-                for problem in compile_wiki(home, project, use_llm=True, most_calls=_CALLS_AN_HOUR).problems:
-                    problems.record(home.path, "compiling a wiki", AfterwordError(problem))
-            except (AfterwordError, OSError) as error:
-                problems.record(home.path, "compiling a wiki", error)
+
+def _compile(home: Home, project: str) -> None:
+    from afterword.wiki.compiling import compile_wiki
+
+    try:
+        for problem in compile_wiki(home, project, use_llm=True, most_calls=_CALLS_AN_HOUR).problems:
+            problems.record(home.path, "compiling a wiki", AfterwordError(problem))
+    except (AfterwordError, OSError) as error:
+        problems.record(home.path, "compiling a wiki", error)
 
 
 def log_conversation(home: Home, conversation: str, *, compacting: bool = False) -> None:

@@ -35,14 +35,13 @@ def of_project(home: Home, project: str) -> Place:
     known = stored.places(home.db, project)
     if found := next(filter(None, (followed(home, place) for place in known)), None):
         return found
-    name = slug_for("wiki", projects.name_of(project), ())
-    unborn = Place(new_id(), project, home.path / f"{name}-{hash64(project) & 0xFFFFFFFF:08x}", from_ms(0))
+    in_home = home.path / f"{slug_for('wiki', projects.name_of(project), ())}-{hash64(project) & 0xFFFFFFFF:08x}"
+    if not known:
+        return Place(new_id(), project, in_home, from_ms(0))
+    last, root = known[0], projects.by_key(home.db, project).root
     # A wiki whose repository has gone starts again in the home, rather than bring the repository's folders back.
-    return (
-        replace(known[0], folder=known[0].folder if known[0].folder.parent.is_dir() else unborn.folder)
-        if known
-        else unborn
-    )
+    stays = last.folder.parent.is_dir() or (root and root.is_dir() and last.folder.is_relative_to(root))
+    return last if stays else replace(last, folder=in_home)
 
 
 def followed(home: Home, place: Place) -> Place | None:
@@ -80,9 +79,9 @@ def move(home: Home, project: str, target: Path) -> Path:
             if target != source:
                 _check_target(home, place, target)
                 _carry(source, target)
+        except BadInput:
+            raise
         except (OSError, ValueError, RuntimeError) as error:
-            if isinstance(error, BadInput):
-                raise
             raise BadInput(f"Cannot move the wiki to {target}: {error}. Choose another folder.") from error
         settle(home, replace(place, folder=target))
     return target

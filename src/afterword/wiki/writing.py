@@ -14,12 +14,13 @@ from afterword.store.database import hash64
 from afterword.store.wiki import Place, Records
 from afterword.times import day
 from afterword.wiki import markup, merging
-from afterword.wiki.folder import BUILD_LOG, DamagedPage, Folder
+from afterword.wiki.folder import BUILD_LOG, DAILY, DamagedPage, Folder, is_in
 
 T = TypeVar("T")
 KEPT = "notes/kept"
 # Raise it when pages are laid out differently, so that all are written again.
 _LAYOUT = 1
+_VERSIONS_KNOWN = 200
 
 
 class Wiki:
@@ -28,6 +29,7 @@ class Wiki:
     def __init__(self, home: Home, place: Place) -> None:
         self.home, self.place, self.folder = home, place, Folder(place.folder)
         self.written = self.records("page", str)
+        self._versions = self.records("versions", list[int])
         self.changed: list[str] = []
         self.removed: list[str] = []
         self.problems: list[str] = []
@@ -80,6 +82,8 @@ class Wiki:
         """Bring a page up to date. It is rendered only if its stamp has changed or its file is gone."""
         with self.sparing_damage():
             current = self.folder.read(slug)
+            if current and self._is_outdated_copy(slug, current):
+                current = None
             if current and stamp == self._stamps.get(slug):
                 return
             new = render()
@@ -87,7 +91,11 @@ class Wiki:
             if merged != current:
                 self.folder.write(slug, merged)
                 self.changed.append(slug)
-            self.written.put(slug, new, stamp)
+            with self.home.db.write():
+                if not is_in(slug, DAILY) and (earlier := self.written.get(slug)) and earlier != new:
+                    versions = [*(self._versions.get(slug) or ()), hash64(earlier)]
+                    self._versions.put(slug, versions[-_VERSIONS_KNOWN:])
+                self.written.put(slug, new, stamp)
             self._stamps[slug] = stamp
 
     def retire(self, slug: str, heir: str | None = None) -> None:
@@ -101,6 +109,7 @@ class Wiki:
 
     def forget(self, slug: str) -> None:
         self.written.drop([slug])
+        self._versions.drop([slug])
         self._stamps.pop(slug, None)
         self.removed.append(slug)
 
@@ -130,6 +139,13 @@ class Wiki:
         heading = f"## {self.local(self.home.now()).isoformat(timespec='seconds')} {action}"
         with self.sparing_damage():
             self.append(BUILD_LOG, markup.section(heading, lines) or heading, "# Build log")
+
+    def _is_outdated_copy(self, slug: str, text: str) -> bool:
+        """Version control puts earlier versions back, and those are no hand edits.
+
+        Daily logs are exempt: deleting the last entry by hand gives an earlier version too.
+        """
+        return hash64(text) in (self._versions.get(slug) or ()) and text != self.written.get(slug)
 
     def _find_zone(self, name: str) -> tzinfo | None:
         try:
