@@ -73,14 +73,18 @@ class _Rewriter:
     def _container(self, old: _Member, new: Any, depth: int) -> str:
         members = list(self._members(old))
         fates, added = _match_names(members, new) if isinstance(new, dict) else _match_items(members, new)
-        # `loose` holds the comments that stood before members which have gone.
+        # `loose` holds the comments that stood before or in members which have gone.
         written, loose, at = "", "", old.value_start + 1
         for member, fate in zip(members, fates, strict=True):
             gap, comma = self.text[at : member.start], self.plain[at : member.start].find(",")
             if comma >= 0 and (fate is _GONE or loose or not written):
                 gap = gap[:comma] + gap[comma + 1 :]
             if fate is _GONE:
-                loose = _joined(loose, gap).rstrip()
+                inside = "".join(
+                    f"\n{self._indent * (depth + 1)}{note}"
+                    for note in comments_in(self.text[member.start : member.end])
+                )
+                loose = _joined(loose, gap).rstrip() + inside
             else:
                 written += ("," if written and loose else "") + _joined(loose, gap)
                 written += self.text[member.start : member.value_start] + self.value(member, fate, depth + 1)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import json
 import re
@@ -19,6 +20,7 @@ from afterword.text.cleaning import read_text
 Document = dict[str, Any]
 # Our name as a key, a permission or a module, but not as the end of a folder's path.
 _OUR_ENTRY = re.compile(r"(?<![/\\\w-])(?:mcp__)?afterword\b(?!@)")
+_TOML_COMMENT = re.compile(r"#.*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,18 +83,19 @@ def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -
     after = _changed(path, copy.deepcopy(before), change)
     if after == before:
         return Edit(path, text, text)
-    written = tomlkit.dumps(_changed(path, tomlkit.parse(text or ""), change))
+    edited = tomlkit.dumps(_changed(path, tomlkit.parse(text or ""), change))
     if remove:
-        written = _with_comments_of(text or "", written)
-        if (original := text_of(_original(path))) is not None and original.split() == written.split():
-            return Edit(path, text, original)
-    try:
-        faithful = _without_empties(tomllib.loads(written)) == _without_empties(after)
-    except ValueError:
-        faithful = False
-    if not faithful:
-        raise _left_alone(path, "is laid out in a way that cannot be edited safely")
-    return _edit(path, text, written)
+        edited, original = _with_comments_of(text or "", edited), text_of(_original(path))
+        same_comments = original is not None and _TOML_COMMENT.findall(original) == _TOML_COMMENT.findall(edited)
+        spellings = [original, edited] if same_comments else [edited]
+    else:
+        # Among dotted keys, tomlkit puts a new table where it captures the keys that follow.
+        spellings = [edited, f"{text or ''}\n{tomlkit.dumps(_changed(path, {}, change))}"]
+    for spelling in spellings:
+        with contextlib.suppress(ValueError):
+            if _without_empties(tomllib.loads(spelling or "")) == _without_empties(after):
+                return _edit(path, text, spelling or "")
+    raise _left_alone(path, "is laid out in a way that cannot be edited safely")
 
 
 def apply(edit: Edit, *, remove: bool) -> None:

@@ -15,7 +15,7 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.projects import Project, name_of
 from afterword.records import Memory, Source, new_id
-from afterword.store import foreign, memories
+from afterword.store import foreign, ledger, memories
 from afterword.store import projects as known
 from afterword.text.cleaning import clean, read_text
 from afterword.transfer import markdown, native, notes, tables, tools
@@ -139,7 +139,7 @@ class _Importer:
     def _memory(self, path: Path, row: Row) -> Memory:
         project = None if (row.project or "").lower() == GLOBAL else self._project(row.project)
         key = project and project.key
-        # The same row always gets the same id, so what was since forgotten, replaced or erased does not come back.
+        # The same row always gets the same id, which is how one that has been erased is known.
         identity = hashlib.sha256(f"import:{key}:{memories.wording(clean(row.text))}".encode()).hexdigest()[:24]
         memory = Memory(
             id=identity,
@@ -177,11 +177,18 @@ class _Importer:
         """Whether it is new."""
         home, is_repeat = self._home, memory.id in self._seen
         self._seen.add(memory.id)
-        twins = memories.with_wording(home.db, memory.project, memory.text)
+        twins = [twin for twin in memories.with_wording(home.db, memory.project, memory.text) if not self._undone(twin)]
         loaded = {tag for tag in memory.tags if tag.startswith("loaded-by:")}
         if not self._dry_run and any(twin.status == "active" and not loaded <= set(twin.tags) for twin in twins):
             save(home, replace(memory, id=new_id(), key=None), reason="imported", run=self._run)
-        text = self._storable(memory.text).strip()  # without what has been erased
-        if is_repeat or twins or memories.get(home.db, memory.id) or text != memory.text:
+        earlier = memories.get(home.db, memory.id)
+        was_erased = (earlier and earlier.status == "erased") or self._storable(memory.text).strip() != memory.text
+        if is_repeat or twins or was_erased:
             return False
-        return self._dry_run or save(home, memory, reason="imported", run=self._run).outcome != "duplicate"
+        fresh = replace(memory, id=new_id()) if earlier else memory
+        return self._dry_run or save(home, fresh, reason="imported", run=self._run).outcome != "duplicate"
+
+    def _undone(self, memory: Memory) -> bool:
+        """Undoing an import hides its memories, but unlike forgetting does not ask that they stay away."""
+        events = ledger.about(self._home.db, memory.id) if memory.status == "forgotten" else []
+        return bool(events) and events[0].id in ledger.undone(events)
