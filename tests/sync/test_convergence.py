@@ -37,7 +37,9 @@ def killed_at(monkeypatch, transaction):
 def work(one, dice, word, erased):
     held = sorted(one.memories(project=one.folder), key=lambda memory: memory.created)
     text = f"Remember {word} about the {word} module."
-    action = dice.choice(["save", "claim", "edit", "edit", "tag", "forget", "undo", "resolve", "erase"] if held else ["save"])
+    action = dice.choice(
+        ["save", "claim", "edit", "edit", "tag", "forget", "undo", "resolve", "erase"] if held else ["save"]
+    )
     chosen = dice.choice(held) if held else None
     if action == "save":
         one.share(one.keep(text))

@@ -80,7 +80,9 @@ def test_sharing_later_leaves_the_quote_and_earlier_versions_behind(machine, tar
     one, two = machine("one"), machine("two")
     draft = one.keep("A draftword version.")
     memory = {"id": "ab" * 12, "text": PITFALL, "created": "2026-06-01T00:00:00Z", "supersedes": [draft]}
-    one.write_raw("ab" * 12, "memory.saved", {"memory": memory | {"source": {"quote": "quoteword"}}}, visibility="private")
+    one.write_raw(
+        "ab" * 12, "memory.saved", {"memory": memory | {"source": {"quote": "quoteword"}}}, visibility="private"
+    )
     assert one.share("abab").privacy == "shared"
     settle(target, one, two)
     assert two.texts() == [PITFALL]

@@ -50,7 +50,11 @@ def test_a_member_adds_only_to_their_own_streams(machine, database, owner):
     assert member.sync(database.url(role)).sent == 1
     owner.sync(database.address)
     assert owner.show(shared).author == f"member ({role})"
-    for statement in ("UPDATE afterword.events SET payload = ''", "DELETE FROM afterword.events", "UPDATE afterword.streams SET owner = ''"):
+    for statement in (
+        "UPDATE afterword.events SET payload = ''",
+        "DELETE FROM afterword.events",
+        "UPDATE afterword.streams SET owner = ''",
+    ):
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             database.sql(statement, role=role)
     with pytest.raises(psycopg.Error, match="another role"):
@@ -82,7 +86,10 @@ def test_personal_streams_are_seen_by_their_role_alone(machine, database, owner)
 
 @pytest.mark.parametrize(
     ("damage", "said"),
-    [("UPDATE afterword.events SET payload = replace(payload, 'note', 'lie')", "altered"), ("DELETE FROM afterword.events", "cut off")],
+    [
+        ("UPDATE afterword.events SET payload = replace(payload, 'note', 'lie')", "altered"),
+        ("DELETE FROM afterword.events", "cut off"),
+    ],
 )
 def test_a_damaged_stream_is_named_while_others_sync(machine, database, owner, damage, said):
     database.sql(damage)

@@ -86,6 +86,8 @@ class Event(NamedTuple):
 
 
 COLUMNS = ", ".join(Event._fields)
+# A row that was altered by hand, and then accepted, may hold anything.
+_READ = ", ".join(f"CAST({name} AS INTEGER)" if name in ("time", "version") else name for name in Event._fields)
 _IN_STREAM = "replica = ? AND visibility = ? AND project = ?"
 _HASHED = Event._fields.index("hash")
 _decode = msgspec.json.Decoder(dict[str, Any]).decode
@@ -104,7 +106,7 @@ def digest_of(salt: str, payload: str) -> str:
 
 
 def select(db: Database, clause: str, *values: object) -> Iterator[Event]:
-    return map(Event._make, db.stream(f"SELECT {COLUMNS} FROM events {clause}", *values))
+    return map(Event._make, db.stream(f"SELECT {_READ} FROM events {clause}", *values))
 
 
 def about(db: Database, subject: str) -> list[Event]:
@@ -118,7 +120,7 @@ def size(db: Database) -> int:
 
 
 def last_clock(db: Database) -> int:
-    return int(db.value("SELECT max(clock) FROM events") or 0)
+    return int(db.value("SELECT max(clock) FROM events WHERE clock < 1 << 62") or 0)
 
 
 def heads(db: Database) -> dict[Stream, Head]:

@@ -16,6 +16,9 @@ def current(db: Database) -> str:
     """Call within a write."""
     replica = db.meta("replica")
     if replica is None or db.meta("replica_place") != _place(db) or _was_rolled_back(db, replica):
+        # A cut-off tail looks like a restored backup, and writing to new streams would never run into it.
+        for stream in ledger.heads(db):
+            ledger.head(db, stream)
         return start_anew(db)
     return str(replica)
 

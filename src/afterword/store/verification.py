@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -15,12 +16,21 @@ from afterword.store.database import Database
 from afterword.store.ledger import Event, Head, Stream
 
 _REBUILD = "the stored copy differs from the ledger; run `afterword rebuild`"
+_OUT_OF_ORDER = """SELECT id FROM (
+    SELECT id, number, lag(number) OVER (PARTITION BY replica, visibility, project ORDER BY position) AS before FROM events
+) WHERE number < before"""
 
 
 @dataclass(frozen=True, slots=True)
 class Fault:
     event: str
     problem: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Finding:
+    fault: Fault
+    evidence: str = ""  # a hash, so that accepting one alteration of an event does not excuse the next
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,21 +43,20 @@ class Verified:
 
 
 def verify(db: Database, expect: str | None = None) -> Verified:
+    expected = None if expect is None else re.fullmatch(r"(\d{1,18}):[0-9a-f]{32}", expect.strip())
+    if expect is not None and not expected:
+        raise BadInput(f"{expect!r} is not a head. Give the value that `afterword verify` printed earlier.")
     with db.snapshot():
-        accepted = msgspec.convert(db.meta("accepted_faults", []), list[Fault])
-        broken = [fault for fault in _chain_faults(db) if fault not in accepted]
+        accepted = msgspec.convert(db.meta("accepted_faults", []), list[_Finding])
+        broken = [finding.fault for finding in _chain_faults(db) if finding not in accepted]
         faults = broken or list(_derived_faults(db))
         hashes = [str(value) for value in db.column("SELECT hash FROM events ORDER BY number")]
-    if expect is not None:
-        length = expect.partition(":")[0]
-        if not length.isdecimal() or ":" not in expect:
-            raise BadInput(f"{expect!r} is not a head. Give the value that `afterword verify` printed earlier.")
-        if _head(hashes[: int(length)]) != expect.strip():
-            faults = [*faults, Fault("", f"the first {length} events are not those that the expected head stands for")]
+    if expected and _head(hashes[: int(expected[1])]) != expected[0]:
+        faults = [*faults, Fault("", f"the first {expected[1]} events are not those that the expected head stands for")]
     if bool(broken) != bool(db.meta("ledger_mismatch")):
         with db.write():
             db.set_meta("ledger_mismatch", True if broken else None)
-    return Verified(not faults, len(hashes), _head(hashes), faults, accepted)
+    return Verified(not faults, len(hashes), _head(hashes), faults, [finding.fault for finding in accepted])
 
 
 def accept(db: Database) -> None:
@@ -66,36 +75,39 @@ def _head(hashes: list[str]) -> str:
     return f"{len(hashes)}:{hashlib.sha256(''.join(hashes).encode()).hexdigest()[:32]}"
 
 
-def _chain_faults(db: Database) -> Iterator[Fault]:
-    erased = ledger.erased_subjects(db)
-    heads = ledger.heads(db)
+def _chain_faults(db: Database) -> Iterator[_Finding]:
+    erased, heads = ledger.erased_subjects(db), ledger.heads(db)
     ends: dict[Stream, Head] = {}
     for event in ledger.select(db, "ORDER BY replica, visibility, project, position"):
-        if problem := _problem(event, ends.get(event.stream, Head()), heads.get(event.stream, Head()), erased):
-            yield Fault(str(event.id), problem)
+        for problem, evidence in _problems(event, ends.get(event.stream, Head()), heads.get(event.stream), erased):
+            yield _Finding(Fault(str(event.id), problem), ledger.digest_of("", repr(evidence)))
         ends[event.stream] = Head(event.position, event.hash, event.id)
+    for identifier in db.column(_OUT_OF_ORDER):
+        yield _Finding(Fault(str(identifier), "it is stored ahead of the event before it"))
     for stream, head in heads.items():
         end = ends.get(stream, Head())
-        if str(end.position).isdecimal() and end.position < head.position:
-            yield Fault(
-                head.event, f"it is missing: the stream was cut off after {end.position} of {head.position} events"
-            )
-        elif end.position == head.position and end != head:
-            yield Fault(head.event, "it is no longer the last event of its stream")
+        comparable = isinstance(end.position, int) and isinstance(head.position, int)
+        if comparable and end.position < head.position:
+            cut = f"it is missing: the stream was cut off after {end.position} of {head.position} events"
+            yield _Finding(Fault(str(head.event), cut))
+        elif end != head and (not comparable or end.position == head.position):
+            yield _Finding(Fault(str(head.event), "it is no longer the last event of its stream"))
 
 
-def _problem(event: Event, before: Head, head: Head, erased: set[str]) -> str | None:
-    if event.hash != event.expected_hash():
-        return "its header was altered or it was moved"
+def _problems(event: Event, before: Head, head: Head | None, erased: set[str]) -> Iterator[tuple[str, object]]:
+    """Each with the part of the event that shows it."""
     if not event.payload_matches():
-        return "its content was altered"
+        yield "its content was altered", (event.salt, event.payload)
     if event.payload is None and (event.subject not in erased or event.type == ledger.ERASED):
-        return "its content was removed without an erasure"
-    if event.position - 1 != before.position:
-        return f"the event before it, number {event.position - 1} of its stream, is missing"
-    if event.previous != before.hash:
-        return "it does not follow from the event before it"
-    return "it lies past the last acknowledged event" if event.position > head.position else None
+        yield "its content was removed without an erasure", None
+    if event.hash != event.expected_hash():
+        yield "its header was altered or it was moved", (event.hash, event.expected_hash())
+    elif event.position - 1 != before.position:
+        yield f"the event before it, number {event.position - 1} of its stream, is missing", (event.hash, before)
+    elif event.previous != before.hash:
+        yield "it does not follow from the event before it", (event.hash, before)
+    elif head is None or (isinstance(head.position, int) and event.position > head.position):
+        yield "it lies past the last acknowledged event", event.hash
 
 
 def _derived_faults(db: Database) -> Iterator[Fault]:

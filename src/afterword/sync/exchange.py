@@ -37,6 +37,7 @@ class Exchange:
     arrivals: Arrivals = field(default_factory=Arrivals)
     sent: int = 0
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @functools.cached_property
     def offers(self) -> dict[str, list[Offer]]:
@@ -86,6 +87,11 @@ class Exchange:
         """False if events had to move to a new replica, whose stream is yet to be sent."""
         marks = sync.marks(self.home.db, self.target.number)
         for stream, (shelf, start, end) in self._plan().items():
+            if marks.get(stream, 0) > start:
+                name = stream_name(stream, self._author_of(stream))
+                self.notes.append(
+                    f"{name} is damaged or cut off at the target after event {start}, so it is sent again."
+                )
             if marks.get(stream, 0) != start:
                 self._mark(stream, start)
             try:

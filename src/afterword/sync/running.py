@@ -48,7 +48,7 @@ def run(home: Home, chosen: Sequence[Target], secrets: Mapping[str, str]) -> Syn
         len(arrivals.changed - arrivals.new),
     )
     result.unchanged = len(arrivals.subjects - arrivals.new - arrivals.changed)
-    result.conflicted = len(memories.conflicts(db).keys() & arrivals.subjects) if arrivals.subjects else 0
+    result.conflicted = len(memories.conflicts(db, list(arrivals.subjects))) if arrivals.subjects else 0
     return result
 
 
@@ -74,6 +74,7 @@ def _sync_one(home: Home, target: Target, secrets: Mapping[str, str], arrivals: 
         sync.note_success(db, target.number, home.now(), exchange.problems)
     result.sent += exchange.sent
     result.set_aside += exchange.problems
+    result.notes += exchange.notes
 
 
 def dry_run(home: Home, chosen: Sequence[Target], secrets: Mapping[str, str]) -> Synced:
