@@ -73,7 +73,8 @@ def fold(events: list[Event], authors: Mapping[str, str]) -> State:
     if state.memory is None and (save := next((event for event in readable if event.type == SAVED), None)):
         # Undoing a save hides the memory; only erasing loses it.
         _try(state, save, authors.get(save.id))
-        _try(state, readable[-1]._replace(type=FORGOTTEN), None)
+        undos = (event for event in live if event.type == UNDO and event.content().get("event") == save.id)
+        _try(state, next(undos, save)._replace(type=FORGOTTEN), None)
     if state.memory and state.memory.author:
         state.memory = _accepted_or_not(state.memory, live, authors)
     return state
