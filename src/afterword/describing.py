@@ -34,6 +34,7 @@ def memory_line(memory: Memory, limit: int = 300) -> str:
 def hit_heading(hit: Hit, *, with_project: bool = False) -> str:
     notes = [hit.kind or "turn", origin(hit.source), *([name_of(hit.project)] if with_project else []), *marks(hit)]
     notes += [f"conflicts with {', '.join(map(short, hit.conflicts))}"] if hit.conflicts else []
+    notes += ["overdue"] if hit.overdue else []
     notes += [f"{hit.folded} more like it"] if hit.folded else []
     return f"[{short(hit.id)}] {' · '.join(notes)}"
 

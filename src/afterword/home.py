@@ -8,13 +8,13 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from afterword.errors import AfterwordError, BadInput
 from afterword.models import loading
 from afterword.settings import Settings
 from afterword.settings import file as settings_file
-from afterword.store import changes, tombstones
+from afterword.store import changes, index, ledger, tombstones
 from afterword.store.database import Database
 from afterword.text.cleaning import clean, without_private
 from afterword.text.erased import Scrubber
@@ -24,6 +24,7 @@ from afterword.times import utc_now
 if TYPE_CHECKING:
     from afterword.models.encoder import Encoder
 
+T = TypeVar("T")
 _AGENTS = {
     "gemini": "GEMINI_CLI",
     "codex": "CODEX_.+",
@@ -98,6 +99,18 @@ class Home:
     def change(self, reason: str | None = None, run: str | None = None) -> AbstractContextManager[changes.Change]:
         """One operation on the ledger. An automatic one gives its reason, and the run that it is part of."""
         return changes.change(self.db, self.now(), reason, run)
+
+    def until_changed(self, name: object, compute: Callable[[], T]) -> T:
+        """Work something out from the memories once, and again only after the ledger has grown or projects were merged."""
+        version = (ledger.size(self.db), index.generation(self.db))
+        held, values = self.cache.get("until changed", (None, {}))
+        if held != version or len(values) > 200:
+            values = {}
+            self.cache["until changed"] = (version, values)
+        if name not in values:
+            values[name] = compute()
+        value: T = values[name]
+        return value
 
     def embedder(self) -> Encoder | None:
         return loading.load(self.settings.models.embedder_model, self.path, self.models)

@@ -146,6 +146,7 @@ class Hit:
     conflicts: list[str] = field(default_factory=list)
     superseded_by: tuple[str, ...] = ()
     folded: int = 0  # near-copies that this hit stands for
+    overdue: bool = False  # a commitment past its deadline, which joins any search
     weak: bool = False  # the best that was found, but probably no answer
 
 

@@ -6,12 +6,14 @@ A part imports its capability inside the method, so that a command or a hook loa
 from __future__ import annotations
 
 from afterword.api.care import Care
+from afterword.api.habits import Habits
 from afterword.api.hosts import Hosts
 from afterword.api.judgement import Judgement
 from afterword.api.knowledge import Knowledge
 from afterword.api.learning import Learning
 from afterword.api.memories import Memories
 from afterword.api.moments import Moments
+from afterword.api.privacy import Privacy
 from afterword.api.search import Search
 from afterword.api.sharing import Sharing
 from afterword.api.transfer import Transfer
@@ -20,7 +22,20 @@ from afterword.api.wiki import Wiki
 
 
 class Afterword(
-    Memories, Search, Learning, Upkeep, Moments, Knowledge, Wiki, Judgement, Sharing, Transfer, Hosts, Care
+    Memories,
+    Search,
+    Learning,
+    Upkeep,
+    Moments,
+    Habits,
+    Knowledge,
+    Wiki,
+    Judgement,
+    Sharing,
+    Transfer,
+    Hosts,
+    Privacy,
+    Care,
 ):
     """Long-term memory in `home`: by default `AFTERWORD_HOME`, else `~/.afterword`.
 

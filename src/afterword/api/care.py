@@ -13,7 +13,7 @@ from afterword.health.status import KnownProject, Status
 from afterword.projects import Folder
 from afterword.records import Check
 from afterword.settings import file as settings_file
-from afterword.store import jobs, projection, projects, scrubbing, verification
+from afterword.store import graph, jobs, projection, projects, scrubbing, verification
 from afterword.store.verification import Verified
 
 
@@ -39,6 +39,7 @@ class Care(Base):
         db = self._home.db
         with db.write(durable=True):
             projection.rebuild(db)
+            graph.clear(db)
             jobs.request(db, "embed", self._home.now())
         scrubbing.leave_no_trace(db)
 

@@ -7,13 +7,14 @@ from datetime import datetime
 
 from afterword import lookup
 from afterword.api.base import Base, check_limit, uses_models
+from afterword.briefing import reminders
 from afterword.capture import validation
 from afterword.errors import BadInput
 from afterword.projects import Folder
 from afterword.records import LogEntry, Memory, Saved, Source, Turn, new_id
 from afterword.store import folding, memories
 from afterword.times import parse_deadline
-from afterword.upkeep import conflicts, erasing, history
+from afterword.upkeep import conflicts, erasing, history, staleness
 from afterword.upkeep.conflicts import Conflict
 from afterword.upkeep.details import MemoryDetails, TurnDetails, details
 from afterword.upkeep.erasing import Removed
@@ -88,7 +89,10 @@ class Memories(Base):
             claim=validation.claim_of(*claim) if claim else None,
             supersedes=(old.id,) if old else (),
         )
-        return save(home, memory)
+        saved = save(home, memory, place=place)
+        if saved.outcome == "created" and not memory.source.by_model:
+            reminders.wished_for(home, memory)
+        return saved
 
     def memories(
         self,
@@ -102,17 +106,22 @@ class Memories(Base):
         offset: int = 0,
     ) -> list[Memory]:
         """The project's and the global memories, newest first. `history` adds superseded, fulfilled and forgotten ones."""
+        place = self._project(project)
         scope = memories.Scope(
-            project=None if all_projects else self._project(project).key,
+            project=None if all_projects else place.key,
             history=history,
             kinds=(validation.check_kind(kind),) if kind else (),
             tag=tag and validation.tidy(tag),
         )
-        return memories.listed(self._home.db, scope, check_limit(limit, offset), offset)
+        found = memories.listed(self._home.db, scope, check_limit(limit, offset), offset)
+        return staleness.refresh(self._home, place, found)
 
-    def show(self, id: str, *, neighbours: int = 2) -> MemoryDetails | TurnDetails:
+    def show(self, id: str, *, project: Folder = None, neighbours: int = 2) -> MemoryDetails | TurnDetails:
         """A memory with its versions, links and source turn, or a whole turn with its neighbours."""
-        return details(self._home, lookup.memory_or_turn(self._home.db, id), max(0, min(neighbours, 1000)))
+        found = lookup.memory_or_turn(self._home.db, id)
+        if isinstance(found, Memory) and found.file_hashes:
+            [found] = staleness.refresh(self._home, self._project(project), [found])
+        return details(self._home, found, max(0, min(neighbours, 1000)))
 
     def forget(self, id: str, *, erase: bool = False, dry_run: bool = False) -> Removed:
         """Hide a memory, which `undo` reverses. With `erase`, destroy a memory or a turn and every copy of its text."""

@@ -6,21 +6,26 @@ import contextlib
 import os
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from afterword import background
 from afterword.api.base import Base, uses_models
+from afterword.briefing import commitments
 from afterword.capture import validation
 from afterword.errors import AfterwordError, BadInput
 from afterword.hosts import ingest
 from afterword.hosts.ingest import Ingested, Progress
 from afterword.projects import Folder
+from afterword.recall import rules
 from afterword.records import Hit
 from afterword.store import index, jobs, usage
 from afterword.store.memories import Scope
 from afterword.text.cleaning import clean
+from afterword.text.commands import paths_in
 from afterword.text.sizes import one_line
 from afterword.times import parse_past, to_ms
+from afterword.upkeep import staleness
 
 PathLike = str | os.PathLike[str]
 MOST_HITS = 1000
@@ -129,7 +134,12 @@ class Search(Base):
         pools = tuple(pool for pool in index.POOLS if type in (None, pool) and (pool == "memory" or not (kind or tag)))
         rerank = home.settings.recall.rerank if rerank is None else rerank
         query = clean(query)
-        hits = search(home, query, scope, limit, pools=pools, rerank=rerank, using=using)
+        folder = str(Path(project or ".").absolute()) if Path(project or ".").is_dir() else str(place.root or "")
+        in_force = rules.in_force(home, place, folder, [*filter(None, [scope.file]), *paths_in(query)])
+        find = partial(search, home, query, scope, limit, pools=pools, rerank=rerank, using=using, in_force=in_force)
+        hits = staleness.searched_afresh(home, place, find)
+        if "memory" in pools and scope == Scope(project=scope.project, without_kinds=("prediction",)):
+            hits = commitments.with_overdue(home, place.key, hits, limit)
         if record:
             self._note_search(place.key, query, [hit for hit in hits if not hit.weak])
         return hits

@@ -23,6 +23,7 @@ class Moment:
     files: tuple[str, ...] = ()  # that the tool reads or edits
     error: str | None = None  # the output of a tool that failed
     last_message: str = ""
+    failed_test: str | None = None  # the command of the last test run, if that failed; only looked up for the gate
     sent_back: bool = False  # a stop hook has already made the agent go on
 
 

@@ -11,6 +11,7 @@ from afterword.hosts.registry import HOSTS
 from afterword.models import loading
 from afterword.records import Check
 from afterword.store import jobs, transcripts, verification
+from afterword.sync.targets import standings
 from afterword.text.sizes import count
 
 # Above this share of unreadable lines, a host has probably changed its format.
@@ -57,6 +58,9 @@ def _background_work(home: Home) -> Iterator[Check]:
         if host in HOSTS and skipped >= 3 and skipped > _SUSPICIOUS * lines:
             detail = f"{skipped:,} of {lines:,} recent lines were not understood: its format may have changed."
             yield Check(f"{HOSTS[host].title} transcripts", "warning", detail, "Upgrade Afterword.")
+    for target in standings(home):
+        if problem := target.error or (target.set_aside and f"{count(len(target.set_aside), 'stream')} set aside."):
+            yield Check("Sync", "warning", f"{target.address}: {problem}", "Run `afterword sync` to see more.")
     backlog = sum(jobs.waiting(home.db).get(kind, 0) for kind in ("read", "backfill"))
     last = home.db.meta("last_capture")
     yield Check(

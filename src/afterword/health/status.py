@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from afterword import __version__, background
@@ -11,7 +11,8 @@ from afterword.home import Home
 from afterword.models import files, loading
 from afterword.models.loading import ModelState
 from afterword.projects import Project, name_of
-from afterword.store import archive, index, jobs, memories, projects
+from afterword.store import archive, index, injections, jobs, memories, projects
+from afterword.sync.targets import SyncTarget, standings
 from afterword.times import read_time
 
 
@@ -21,6 +22,15 @@ class KnownProject:
     name: str
     root: str | None
     memories: int
+    conversations: int
+
+
+@dataclass(frozen=True, slots=True)
+class Injected:
+    """In the last seven days."""
+
+    items: int
+    tokens: int
     conversations: int
 
 
@@ -43,6 +53,8 @@ class Status:
     last_capture: datetime | None
     capture: bool
     inject: bool
+    injected: Injected
+    sync: list[SyncTarget]
     disk: dict[str, int]  # bytes
 
 
@@ -80,6 +92,8 @@ def status(home: Home, project: Project) -> Status:
         last_capture=read_time(db.meta("last_capture")),
         capture=home.settings.capture.enabled,
         inject=home.settings.inject.enabled,
+        injected=Injected(*injections.totals(db, home.now() - timedelta(days=7))),
+        sync=standings(home),
         disk=_disk(home.path),
     )
 

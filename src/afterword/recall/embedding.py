@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from afterword.models import files
 from afterword.records import Memory
 from afterword.store import index
 
-Floats = NDArray[np.float32]
+Floats = NDArray[np.floating[Any]]
 _BATCH = 128
 # Enough work to be worth a thread, and little enough that the cores finish together.
 _SHARE = 16

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 from afterword.home import Home
 from afterword.recall import pool as pools
 from afterword.recall.pool import Ints, Mask, Pool
-from afterword.store import archive, index, ledger, memories
+from afterword.store import archive, index, memories
 
 Range = tuple[Ints, Ints]  # first slots, and the slots after the last
 
@@ -79,6 +80,10 @@ def load(home: Home, name: index.Pool) -> Layout:
         layout: Layout | None = home.cache.get(("layout", name))
         if layout is None or layout.pool.number is not pool.number:
             layout = home.cache["layout", name] = _lay_out(home, pool)
+        elif layout.pool is not pool:
+            # Only vectors have arrived, so the order and all that was worked out from it still hold.
+            layout = home.cache["layout", name] = copy.copy(layout)
+            object.__setattr__(layout, "pool", pool)
     return layout
 
 
@@ -118,13 +123,6 @@ def _turn_facts(home: Home) -> tuple[Ints, list[str | None]]:
 
 
 def memory_mask(home: Home, layout: Layout, scope: memories.Scope) -> Mask:
-    """Which memories a scope covers. The last few answers are kept, because every prompt asks the same."""
-    version = (ledger.size(home.db), layout.pool.version[:2])
-    held, masks = home.cache.get("memory masks", (None, {}))
-    if held != version or len(masks) > 16:
-        masks = {}
-        home.cache["memory masks"] = (version, masks)
-    if scope not in masks:
-        masks[scope] = np.isin(layout.owner, memories.numbers_in(home.db, scope))
-    mask: Mask = masks[scope]
-    return mask
+    """Which memories a scope covers. The answer is kept, because every prompt asks the same."""
+    name = ("memory mask", layout.pool.version[:2], scope)
+    return home.until_changed(name, lambda: np.isin(layout.owner, memories.numbers_in(home.db, scope)))

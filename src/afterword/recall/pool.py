@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from afterword.store.database import Database, Row
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 _CHUNK = 10_000
+_SAMPLE = 400
 _SCAN_CHUNK = 32_768
 
 
@@ -42,6 +43,7 @@ class Pool:
     is_cue: Ints = field(default_factory=_none)
     vector: Ints = field(default_factory=_none)  # its number, or 0
     bits: NDArray[np.uint64] = field(default_factory=lambda: np.zeros((0, 0), dtype=np.uint64))  # word by row
+    _average: list[Floats] = field(default_factory=list, init=False)
 
     def rows_of(self, passages: Ints) -> Ints:
         """Passages that this copy does not hold are left out."""
@@ -70,6 +72,14 @@ class Pool:
 
     def vectors(self, db: Database, rows: Ints) -> Floats:
         return unpack(index.vectors(db, self.vector[rows].tolist()))
+
+    def average(self, db: Database) -> Floats:
+        """The mean vector of an even sample."""
+        if not self._average:
+            rows = np.flatnonzero(self.vector)
+            sample = self.vectors(db, rows[:: len(rows) // _SAMPLE + 1])
+            self._average.append(sample.sum(axis=0) / max(1, len(sample)))
+        return self._average[0]
 
 
 def load(home: Home, name: index.Pool) -> Pool:
@@ -117,10 +127,13 @@ def _extended(db: Database, pool: Pool, version: Row) -> Pool:
     added, new_bits = _read(index.passages_after(db, pool.name, last_passage, pool.embedder), 5)
     gained = index.vectors_after(db, pool.name, last_vector, last_passage, pool.embedder) if last_passage else ()
     (passages, vectors), gained_bits = _read(gained, 2)
-    old = (pool.number, pool.owner, pool.length, pool.is_cue, pool.vector)
+    old = (pool.number, pool.owner, pool.length, pool.is_cue)
     if not added.size and not passages.size:
-        return Pool(pool.name, pool.embedder, version, *old, pool.bits)
-    number, owner, length, is_cue, vector = (np.concatenate(pair) for pair in zip(old, added, strict=True))
+        return replace(pool, version=version)
+    number, owner, length, is_cue = (
+        (np.concatenate(pair) for pair in zip(old, added[:4], strict=True)) if added.size else old
+    )
+    vector = np.concatenate([pool.vector, added[4]])
     bits = _side_by_side([pool.bits, new_bits], len(gained_bits))
     if passages.size:
         rows = np.searchsorted(number, passages)

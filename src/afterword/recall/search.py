@@ -4,38 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from afterword.home import Home
-from afterword.recall import embedding
-from afterword.recall.associations import associate
+from afterword.recall import associations, reranking, rules
 from afterword.recall.candidates import Candidates, gather, understand
 from afterword.recall.hits import memory_hit, turn_hit, with_share
-from afterword.recall.signals import SIGNALS, WEIGHTS
+from afterword.recall.signals import measure
 from afterword.recall.standing import standing
 from afterword.recall.variety import varied
+from afterword.recall.weights import WEIGHTS
 from afterword.records import Hit
 from afterword.store import archive, index, memories
 from afterword.store.memories import Scope
 
-RERANKED = 20
-# Below this cosine, and with no word in common, a text has nothing to do with the query.
-_UNRELATED = 0.22
-# A memory has no neighbours to earn points from, and someone judged it worth keeping. This offsets its standing.
-_MEMORY_BOOST = 1.3
+# With no word in common, a text is unrelated to the query below the first cosine, and probably so below the second.
+_UNRELATED, _DOUBTFUL = 0.2, 0.4
+# Scores differ by a few hundredths between good hits, so a memory's record moves only this share of its score.
+_STANDING_SHARE = 0.25
+# The standing of a new memory of no special merit. It neither gains nor loses against a turn.
+_USUAL_STANDING = 0.8
 
 
 @dataclass
-class Scored:
+class _Scored:
     found: Candidates
     at: int
     shares: dict[str, float]
-
-    @property
-    def score(self) -> float:
-        return sum(self.shares.values())
+    weak: bool
 
 
 def search(
@@ -47,50 +44,60 @@ def search(
     pools: tuple[index.Pool, ...] = index.POOLS,
     rerank: bool = True,
     using: Sequence[str] = (),
+    in_force: Sequence[rules.Rule] = (),
 ) -> list[Hit]:
-    query = understand(home, text)
+    associations.check(using)
+    query = understand(home, text, speakers="turn" in pools)
     if not query.terms:
         return []
     reranker = home.reranker() if rerank else None
     with home.db.snapshot():
-        scored = first_pass(gather(home, query, scope, pools), max(3 * limit, 2 * RERANKED))
+        scope = rules.narrowed(home, scope, in_force)
+        # A rule may refuse or lift any candidate, so with rules all are kept until those have run.
+        scored = _first_pass(gather(home, query, scope, pools))[: None if in_force else max(2 * limit, 40)]
         hits = _as_hits(home, scored)
-        shown = [for_reranker(entry) for entry in scored[:RERANKED]]
+        origins = {hit.id: entry for hit, entry in zip(hits, scored, strict=True)}
+        hits = rules.applied(home, in_force, _with_standing(home, hits))
+        hits.sort(key=lambda hit: -hit.score)
+        best = (origins[hit.id] for hit in hits[: reranking.RERANKED if reranker else 0])
+        excerpts = [reranking.excerpt(entry.found, entry.at) for entry in best]
     if reranker and hits:
-        logits = embedding.in_parallel(partial(reranker.score, query.text), shown, share=4)
-        fit = np.clip((logits + 12) / 24, 0, 1).tolist()
-        fit += [min(fit)] * (len(hits) - len(fit))
-        hits = [with_share(hit, "reranker", WEIGHTS["reranker"] * value) for hit, value in zip(hits, fit, strict=True)]
-    hits = associate(home, query, scope, _with_standing(home, hits), using)
+        hits = _reranked(hits, reranking.fit(reranker, query.text, excerpts).tolist())
+    hits = associations.associate(home, query, scope, hits, using, pools)
     return varied(_newer_first(_with_conflicts(home, hits)), limit)
 
 
-def first_pass(gathered: list[Candidates], count: int) -> list[Scored]:
+def _first_pass(gathered: list[Candidates]) -> list[_Scored]:
     scored = []
-    for found in gathered:
-        values = {name: signal(found) for name, signal in SIGNALS.items()}
-        related = (values["neighbours"] > 0) | (values["vectors"] >= _UNRELATED)
-        total = sum(WEIGHTS[name] * value for name, value in values.items()) * related
-        for at in np.argsort(total, kind="stable")[::-1][: min(count, np.count_nonzero(related))].tolist():
-            scored.append(Scored(found, at, {name: WEIGHTS[name] * float(value[at]) for name, value in values.items()}))
-    return sorted(scored, key=lambda entry: -entry.score)[:count]
+    for found, values in zip(gathered, measure(gathered), strict=True):
+        related = (values["neighbours"] > 0) | (values["neighbour_vectors"] >= _UNRELATED)
+        weak = (values["vectors"] + values["coverage"] / 2 < _DOUBTFUL) & (values["coverage"] < 0.5)
+        shares = np.stack([WEIGHTS[name] * value for name, value in values.items()], axis=1).tolist()
+        for at in np.flatnonzero(related).tolist():
+            scored.append(_Scored(found, at, dict(zip(values, shares[at], strict=True)), bool(weak[at])))
+    # Of equals the later comes first.
+    return sorted(scored, key=lambda entry: sum(entry.shares.values()))[::-1]
 
 
-def for_reranker(entry: Scored) -> str:
-    return entry.found.texts[entry.at]
-
-
-def _as_hits(home: Home, scored: list[Scored]) -> list[Hit]:
+def _as_hits(home: Home, scored: list[_Scored]) -> list[Hit]:
     numbers = [int(entry.found.layout.owner[entry.found.slots[entry.at]]) for entry in scored]
-    turns = archive.turns_by_number(
-        home.db, [n for n, entry in zip(numbers, scored, strict=True) if not entry.found.are_memories]
-    )
-    return [
-        memory_hit(entry.found.memories[entry.at], entry.shares, entry.found.texts[entry.at])
-        if entry.found.are_memories
-        else turn_hit(turns[number], entry.shares, entry.found.texts[entry.at])
-        for number, entry in zip(numbers, scored, strict=True)
-    ]
+    wanted = [number for number, entry in zip(numbers, scored, strict=True) if not entry.found.are_memories]
+    turns, hits = archive.turns_by_number(home.db, wanted), []
+    for number, entry in zip(numbers, scored, strict=True):
+        found, passage = entry.found, entry.found.texts[entry.at]
+        if found.are_memories:
+            hit = memory_hit(found.memories[entry.at], entry.shares, passage)
+        else:
+            hit = turn_hit(turns[number], entry.shares, passage)
+        hits.append(replace(hit, weak=True) if entry.weak else hit)
+    return hits
+
+
+def _reranked(hits: list[Hit], fits: list[float]) -> list[Hit]:
+    """Those that the reranker did not read get its lowest mark, so they stay below those that it did."""
+    fits += [min(fits)] * (len(hits) - len(fits))
+    marked = (with_share(hit, "reranker", WEIGHTS["reranker"] * fit) for hit, fit in zip(hits, fits, strict=True))
+    return [replace(hit, weak=False) if fit >= 0.5 else hit for hit, fit in zip(marked, fits, strict=True)]
 
 
 def _with_standing(home: Home, hits: list[Hit]) -> list[Hit]:
@@ -98,8 +105,9 @@ def _with_standing(home: Home, hits: list[Hit]) -> list[Hit]:
     factors = dict(zip(found, standing(home, list(found.values())), strict=True))
     adjusted = []
     for hit in hits:
+        movable = _STANDING_SHARE * hit.score
         for name, factor in factors.get(hit.id, {}).items():
-            hit = with_share(hit, name, hit.score * (factor * (_MEMORY_BOOST if name == "standing" else 1) - 1))
+            hit = with_share(hit, name, movable * (factor - (_USUAL_STANDING if name == "standing" else 1)))
         adjusted.append(hit)
     return adjusted
 

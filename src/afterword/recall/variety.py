@@ -13,8 +13,7 @@ _SAME_FROM = 0.8
 def varied(hits: list[Hit], limit: int) -> list[Hit]:
     """Best first, with each turn folded into a better hit that says the same, and counted there.
 
-    Memories are never folded: two that look alike were both kept because they differ. A memory takes the place of the
-    turn that it came from, and still cites it.
+    Memories are never folded: two that look alike were both kept because they differ.
     """
     kept: list[tuple[Hit, set[str]]] = []
     ranked = sorted(hits, key=lambda hit: -hit.score)

@@ -15,6 +15,9 @@ _EMBEDDERS = {
     "english": "sentence-transformers/all-MiniLM-L6-v2",
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
+_TRIGGER = re.compile(
+    r"(?P<word>(?=.*\w)(?:(?!->).)+)(?:->\s*(?:(?P<after>[1-9]\d{0,2})|(?P<memory>[0-9a-f]{4,}))\s*)?"
+)
 _RERANKERS = {"english": "cross-encoder/ms-marco-MiniLM-L6-v2"}
 
 
@@ -40,6 +43,17 @@ class Briefing:
 class Triggers:
     enabled: bool = setting(True, "Fire topic triggers.")
     words: tuple[str, ...] = setting((), "Triggers for every project: `WORD`, `WORD -> N` or `WORD -> MEMORY_ID`.")
+
+    def __post_init__(self) -> None:
+        for entry in self.words:
+            if not _TRIGGER.fullmatch(entry):
+                raise ValueError(f"the trigger {entry!r} is not WORD, WORD -> N (from 1) or WORD -> MEMORY_ID")
+
+    @cached_property
+    def parsed(self) -> list[tuple[str, str | None, int]]:
+        """Word, memory and mentions."""
+        matches = filter(None, map(_TRIGGER.fullmatch, self.words))
+        return [(match["word"].strip(), match["memory"], int(match["after"] or 1)) for match in matches]
 
 
 @dataclass(frozen=True)

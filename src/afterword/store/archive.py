@@ -8,7 +8,9 @@ from datetime import datetime
 
 from afterword.records import Conversation, Source, ToolCall, Turn
 from afterword.store import index
+from afterword.store.attempts import shape_of
 from afterword.store.database import Database, Row, as_json
+from afterword.text.commands import is_shell
 from afterword.times import from_ms, to_ms
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -60,10 +62,12 @@ def conversation_with_key(db: Database, key: str) -> Conversation | None:
     return next(map(_conversation, db.rows(f"{_CONVERSATIONS} WHERE key = ?", key)), None)
 
 
-def conversations_starting_with(db: Database, prefix: str) -> list[Conversation]:
+def conversations_starting_with(db: Database, prefix: str, *, whole: bool = False) -> list[Conversation]:
     """With their subagents. An exact id wins over longer ones."""
     rows = db.rows(f"{_CONVERSATIONS} WHERE id = ?", prefix)
-    return [*map(_conversation, rows or db.rows(f"{_CONVERSATIONS} WHERE substr(id, 1, length(?1)) = ?1", prefix))]
+    if not rows and not whole:
+        rows = db.rows(f"{_CONVERSATIONS} WHERE substr(id, 1, length(?1)) = ?1", prefix)
+    return [*map(_conversation, rows)]
 
 
 def conversations(db: Database, project: str | None, limit: int = -1, offset: int = 0) -> list[Conversation]:
@@ -117,9 +121,9 @@ def set_text(db: Database, identifier: str, text: str) -> None:
 
 def add_call(db: Database, conversation: int, position: int, key: int, call: ToolCall) -> bool:
     added = db.run(
-        "INSERT OR IGNORE INTO tool_calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO tool_calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(key, conversation, position, call.time and to_ms(call.time), call.name, call.summary, call.file),
-        *(call.changes_file, call.failed, call.output),
+        *(call.changes_file, call.failed, call.output, shape_of(call.summary) if is_shell(call.name) else None),
     )
     return bool(added.rowcount)
 
@@ -133,14 +137,22 @@ def set_outcome(db: Database, key: int, failed: bool, output: str) -> None:
     db.run(sql, failed, output, key)
 
 
-def timeline(db: Database, conversation: int, start: int = 0) -> list[tuple[int, Turn | ToolCall]]:
+def timeline(db: Database, conversation: int, start: int = 0, count: int = 2**31) -> list[tuple[int, Turn | ToolCall]]:
     """A conversation's turns and tool calls from a position on, each with its position. A negative start counts back."""
     if start < 0:
         start += db.value("SELECT length FROM conversations WHERE number = ?", conversation) or 0
-    said = db.rows(f"{_TURNS} WHERE conversation = ? AND position >= ? AND text != ''", conversation, start)
-    done = db.rows(f"{_CALLS} WHERE conversation = ? AND position >= ? AND name != ''", conversation, start)
-    entries: list[tuple[int, Turn | ToolCall]] = [(row[-1], _turn(row)) for row in said]
-    return sorted(entries + [(row[-1], _call(row)) for row in done], key=lambda entry: entry[0])
+    where, values = "WHERE conversation = ? AND position >= ? AND position < ?", (conversation, start, start + count)
+    entries: list[tuple[int, Turn | ToolCall]] = [
+        (row[-1], _turn(row)) for row in db.rows(f"{_TURNS} {where} AND text != ''", *values)
+    ]
+    entries += [(row[-1], _call(row)) for row in db.rows(f"{_CALLS} {where} AND name != ''", *values)]
+    return sorted(entries, key=lambda entry: entry[0])
+
+
+def requests(db: Database, conversation: int, limit: int) -> list[str]:
+    """The start of the person's last few turns, newest first."""
+    sql = "SELECT substr(text, 1, 1000) FROM turns WHERE conversation = ? AND role = 'user' AND text != ''"
+    return db.column(f"{sql} ORDER BY position DESC LIMIT ?", conversation, limit)
 
 
 def turns_by_number(db: Database, numbers: Sequence[int]) -> dict[int, Turn]:
@@ -195,6 +207,13 @@ def files_touched(db: Database, conversation: int) -> list[str]:
     return db.column(sql, conversation)
 
 
+def title_and_files(db: Database, conversation: int) -> tuple[str, list[str]]:
+    """A conversation with no title goes by how it began."""
+    opening = "SELECT substr(text, 1, 300) FROM turns WHERE conversation = ?1 ORDER BY position LIMIT 1"
+    title = db.value(f"SELECT coalesce(title, ({opening}), '') FROM conversations WHERE number = ?1", conversation)
+    return title or "", files_touched(db, conversation)
+
+
 def totals(db: Database) -> tuple[int, int]:
     """Conversations and turns."""
     return db.value("SELECT count(*) FROM conversations WHERE NOT subagent"), db.value(
@@ -212,3 +231,9 @@ def mute(db: Database, conversation: str) -> None:
 
 def is_muted(db: Database, conversation: str) -> bool:
     return bool(db.value("SELECT 1 FROM muted WHERE conversation = ?", conversation))
+
+
+def call_texts(db: Database, conversation: int) -> list[tuple[int, str, datetime | None]]:
+    """Each tool call's number, all its text and its time."""
+    sql = "SELECT number, summary || ' ' || coalesce(file, '') || ' ' || output, time FROM tool_calls WHERE conversation = ?"
+    return [(number, text, _time(time)) for number, text, time in db.rows(sql, conversation)]

@@ -7,10 +7,24 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from afterword.store.database import Database
-from afterword.times import to_ms
+from afterword.times import from_ms, to_ms
 
 # Most urgent first.
-KINDS = ("read", "scan", "models", "learn", "backfill", "embed", "sync", "tidy", "wiki", "maintain")
+KINDS = (
+    "read",
+    "reread",
+    "models",
+    "scan",
+    "backfill",
+    "learn",
+    "diary",
+    "sync",
+    "embed",
+    "distil",
+    "tidy",
+    "wiki",
+    "maintain",
+)
 _LEASE = 10 * 60_000
 _LONGEST_WAIT = 3_600_000
 
@@ -19,6 +33,7 @@ _LONGEST_WAIT = 3_600_000
 class Job:
     kind: str
     subject: str
+    due: datetime
     requests: int
     attempts: int
     error: str | None
@@ -33,8 +48,8 @@ def request(db: Database, kind: str, due: datetime, subject: str = "") -> None:
 
 
 def _select(db: Database, clause: str, *values: object) -> list[Job]:
-    rows = db.rows(f"SELECT kind, subject, requests, attempts, error FROM jobs {clause}", *values)
-    return [Job(kind, os.fsdecode(subject), *rest) for kind, subject, *rest in rows]
+    rows = db.rows(f"SELECT kind, subject, due, requests, attempts, error FROM jobs {clause}", *values)
+    return [Job(kind, os.fsdecode(subject), from_ms(due), *rest) for kind, subject, due, *rest in rows]
 
 
 # A job that lies further ahead than any wait we set was scheduled before the clock jumped back.

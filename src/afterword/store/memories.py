@@ -41,6 +41,7 @@ class Scope:
     since: int | None = None
     until: int | None = None
     as_of: int | None = None
+    excluded: tuple[str, ...] = ()  # ids
 
     def sql(self, ended: str) -> tuple[str, list[object]]:
         """`ended` lists the statuses that count as history."""
@@ -54,6 +55,7 @@ class Scope:
             "id IN (SELECT memory FROM memory_files WHERE instr('/' || path || '/', '/' || ? || '/'))": self.file,
             "json_extract(record, '$.source.host') = ?": self.host,
             "EXISTS (SELECT 1 FROM turns WHERE host_id = turn AND branch = ?)": self.branch,
+            f"id NOT {_AMONG}": as_json(self.excluded) if self.excluded else None,
             "observed >= ?": self.since,
             "observed <= ?": self.until,
             "? >= observed": self.as_of,
@@ -106,6 +108,22 @@ def numbers_in(db: Database, scope: Scope) -> list[int]:
     """For searching, which never finds what was forgotten."""
     where, values = scope.sql("'superseded', 'fulfilled'")
     return db.column(f"SELECT number FROM memories WHERE {where}", *values)
+
+
+def pinned(db: Database, project: str) -> list[Memory]:
+    return select(db, "WHERE pinned AND project IN (?, '') AND +status = 'active' ORDER BY clock DESC", project)
+
+
+def most_confident(db: Database, project: str, limit: int, *, elsewhere: bool = False) -> list[Memory]:
+    """Of the project and the global ones, or of all other projects."""
+    order = "ORDER BY json_extract(record, '$.confidence') DESC, clock DESC LIMIT ?"
+    return select(
+        db, f"WHERE project {'NOT' if elsewhere else ''} IN (?, '') AND status = 'active' {order}", project, limit
+    )
+
+
+def commitments(db: Database, project: str | None) -> list[Memory]:
+    return listed(db, Scope(project=project, kinds=("commitment",)))
 
 
 def count_active(db: Database, project: str) -> int:

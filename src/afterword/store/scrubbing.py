@@ -73,9 +73,22 @@ def empty_conversations(db: Database, numbers: Sequence[int]) -> None:
     among = "IN (SELECT value FROM json_each(?))"
     for identifier in db.column(f"SELECT id FROM turns WHERE conversation {among}", as_json(numbers)):
         archive.set_text(db, identifier, "")
-    emptied = "name = '', summary = '', file = NULL, output = ''"
-    db.run(f"UPDATE tool_calls SET {emptied} WHERE conversation {among}", as_json(numbers))
+    empty_calls(db, db.column(f"SELECT number FROM tool_calls WHERE conversation {among}", as_json(numbers)))
     db.run(f"UPDATE conversations SET title = NULL WHERE number {among}", as_json(numbers))
+
+
+def empty_calls(db: Database, numbers: Sequence[int]) -> None:
+    chosen = "FROM tool_calls WHERE number IN (SELECT value FROM json_each(?))"
+    db.run(f"DELETE FROM attempts WHERE shape IN (SELECT shape {chosen})", as_json(numbers))
+    emptied = "name = '', summary = '', file = NULL, output = '', shape = NULL"
+    db.run(f"UPDATE tool_calls SET {emptied} WHERE number IN (SELECT number {chosen})", as_json(numbers))
+
+
+def forget_traces(db: Database, turns: Sequence[str]) -> None:
+    """What may quote erased text only in part, or in other words: past queries, and the titles of these turns' conversations."""
+    db.run("DELETE FROM searches")
+    holding = "SELECT conversation FROM turns WHERE id IN (SELECT value FROM json_each(?))"
+    db.run(f"UPDATE conversations SET title = NULL WHERE number IN ({holding})", as_json(turns))
 
 
 def leave_no_trace(db: Database) -> None:

@@ -26,3 +26,52 @@ def is_test_run(command: str) -> bool:
 
 def shows_failure(output: str) -> bool:
     return bool(_FAILURE.search(output))
+
+
+_NOISE = re.compile(r"^\s*(?:cd \S+ *(?:&&|;) *)+|\s*2>&1|\s*2> ?/dev/null|\s*\| *(?:tail|head)(?: -\S+| \d+)*\s*$")
+_VOLATILE = re.compile(
+    r"\b(?=[a-f-]*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*\b|\b0x[0-9a-f]+|(?<![a-z])\d+(?:\.\d+)*[a-z]{0,2}\b"
+)
+_PATH = re.compile(r"(?<![\w@.~/\\-])(?:[a-z]:)?[\w.~@-]*+(?:[/\\][\w.@+-]++)++|\b[\w-]++\.[a-z]{1,4}(?=[:(]\d)")
+_ERROR_LINE = re.compile(
+    r"error|exception|fatal|panic|denied|refused|not found|no such|cannot|can't|could not|couldn't|unable to|undefined"
+    r"|timed out|invalid|unknown|missing|\bERR\b|ERR_|\bE[A-Z]{5,}\b|violat|already (?:in use|exists)|locked",
+    re.IGNORECASE,
+)
+_BOILERPLATE = re.compile(
+    r"exit (?:code|status):? \d+$|traceback|file \"|at \S+ \(|raise |\W*$|warning|ok\b|pass", re.IGNORECASE
+)
+
+
+def is_shell(tool: str) -> bool:
+    return any(word in tool.lower() for word in ("bash", "shell", "exec", "terminal"))
+
+
+def command_shape(command: str) -> str:
+    """The same for runs that differ only in ids, numbers, a leading `cd` or how their output is trimmed."""
+    return " ".join(_VOLATILE.sub("#", _NOISE.sub("", command[:200]).lower()).split())
+
+
+def error_lines(output: str, count: int = 3, *, only_errors: bool = False) -> list[str]:
+    """The lines of a failure that say what went wrong, the last of them being the most telling."""
+    lines = (
+        line.strip()[:300]
+        for line in (output if len(output) < 8000 else f"{output[:4000]}\n{output[-4000:]}").splitlines()
+    )
+    telling = [line for line in lines if not _BOILERPLATE.match(line) and line != "[…]"]
+    return list(
+        dict.fromkeys([line for line in telling if _ERROR_LINE.search(line)] or ([] if only_errors else telling))
+    )[-count:]
+
+
+def error_shape(line: str) -> str:
+    """Without the paths, line numbers and ids that differ each time."""
+    return _VOLATILE.sub(" ", _PATH.sub(" ", line.lower()))
+
+
+def paths_in(text: str) -> list[str]:
+    """What looks like a file's path or name."""
+    words = (word.strip("@.,:;()[]{}'\"`").partition(":")[0] for word in text[:4000].split())
+    return list(
+        dict.fromkeys(word for word in words if len(word) < 300 and re.search(r"\w\.[A-Za-z]\w{0,7}$|\w/\w", word))
+    )[:20]

@@ -32,6 +32,18 @@ STOP_WORDS = frozenset(
     when where whether which while who whom whose why will with would you your yours yourself yourselves""".split()
 )
 
+# The stemmer only removes endings. A question says "did it break", and its answer "it broke".
+_IRREGULAR = {
+    past: forms.partition(":")[0]
+    for forms in """begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught choose:chose,chosen
+    come:came draw:drew,drawn drive:drove,driven eat:ate,eaten feel:felt find:found fly:flew,flown forget:forgot,forgotten
+    freeze:froze,frozen get:got,gotten give:gave,given go:went,gone,goes,going grow:grew,grown hang:hung hear:heard hide:hid,hidden
+    hold:held keep:kept know:knew,known lose:lost make:made meet:met pay:paid run:ran say:said see:saw,seen sell:sold
+    send:sent speak:spoke,spoken spend:spent take:took,taken teach:taught tell:told think:thought throw:threw,thrown win:won
+    write:wrote,written child:children""".split()
+    for past in forms.partition(":")[2].split(",")
+}
+
 # Porter's algorithm is frozen, whereas Snowball's "english" changes between releases and would strand old terms.
 _stemmer = Stemmer.Stemmer("porter", 0)
 _stemming = threading.Lock()
@@ -63,7 +75,7 @@ def _word_terms(word: str) -> tuple[str, ...]:
         return ()
     word = re.sub(r"'(?:s|ll|ve|re|d|m)$|'", "", word, flags=re.IGNORECASE)
     parts = [_fold(part) for part in _PART_BOUNDARY.split(word) if part]
-    kept = [part for part in parts if part and part not in STOP_WORDS]
+    kept = [_IRREGULAR.get(part, part) for part in parts if part and part not in STOP_WORDS]
     if len(parts) > 1:
         kept.append("".join(parts))
     with _stemming:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
 from afterword.home import Home
-from afterword.records import Memory, Turn, new_id
-from afterword.store import archive, folding, items, ledger, memories, scrubbing, tombstones
+from afterword.records import Item, Memory, Turn, new_id
+from afterword.store import archive, folding, graph, items, ledger, memories, scrubbing, tombstones
 from afterword.store.changes import Change
 from afterword.store.scrubbing import Rewrite
 from afterword.text.erased import ERASED, Scrubber, Tombstone, tombstones_for
@@ -19,11 +19,23 @@ from afterword.text.terms import terms
 from afterword.upkeep import backups
 from afterword.upkeep.details import earlier_versions
 
+Among = Callable[[str], bool]  # which memories and items may be rewritten
+
 
 @dataclass(frozen=True, slots=True)
 class Removed:
     memories: list[str]
     turns: int
+    warnings: list[str] = field(default_factory=list)  # about copies that could not be reached
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """What else goes when much is erased at once."""
+
+    conversations: Sequence[int] = ()
+    items: Sequence[Item] = ()
+    calls: Sequence[int] = ()
 
 
 def reach(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn]) -> list[Memory]:
@@ -42,14 +54,12 @@ def reach(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn]) -> list[M
     return list(found.values())
 
 
-def erase(
-    home: Home, chosen: Sequence[Memory], turns: Sequence[Turn] = (), conversations: Sequence[int] = ()
-) -> Removed:
+def erase(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn] = (), extent: Extent | None = None) -> Removed:
     db = home.db
     doomed = reach(home, chosen, turns)
     marks = {memory.id: tombstones_for(memory.text) + tombstones_for(memory.source.quote or "") for memory in doomed}
-    # A turn that goes with its whole conversation is not hunted elsewhere: most of what it says is everyday wording.
-    of_turns = [] if conversations else [mark for turn in turns for mark in tombstones_for(turn.text)]
+    # Turns that go in bulk are not hunted elsewhere: most of what they say is everyday wording.
+    of_turns = [] if extent else [mark for turn in turns for mark in tombstones_for(turn.text)]
     scrub = Scrubber([*of_turns, *(mark for listed in marks.values() for mark in listed)])
     quoting, last_seen = scrubbing.rewritten_turns(db, scrub)
     with home.change("erased on request") as change:
@@ -61,31 +71,37 @@ def erase(
             _erase_subject(home, change, memory.id, marks[memory.id])
         for identifier, text in (texts | {turn.id: "" for turn in turns}).items():
             archive.set_text(db, identifier, "" if text.strip(" .\n") == ERASED else text)
-        scrubbing.empty_conversations(db, conversations)
+        if extent:
+            scrubbing.empty_conversations(db, extent.conversations)
+            scrubbing.empty_calls(db, extent.calls)
+            for item in extent.items:
+                _erase_subject(home, change, item.id, [])
+        scrubbing.forget_traces(db, [*texts, *(turn.id for turn in turns)])
         tombstones.add(db, of_turns)
         copies = rewrite_ledger(home, change, scrub)
         scrubbing.rewrite_local_tables(db, scrub)
-    clear_files(home, scrub)
-    return Removed([memory.id for memory in doomed] + copies, len(texts.keys() | {turn.id for turn in turns}))
+    touched = len(texts.keys() | {turn.id for turn in turns})
+    return Removed([memory.id for memory in doomed] + copies, touched, clear_files(home, scrub))
 
 
-def finish_erasure(home: Home, rewrite: Rewrite | None = None, reason: str = "quoted erased text") -> Removed:
+def finish_erasure(
+    home: Home, rewrite: Rewrite | None = None, reason: str = "quoted erased text", among: Among = lambda _: True
+) -> Removed:
     """Apply every tombstone, or another rewrite, to all that is stored. For erasures that arrive from elsewhere."""
     rewrite = rewrite or Scrubber(tombstones.every(home.db))
     texts, _ = scrubbing.rewritten_turns(home.db, rewrite)
     with home.change(reason) as change:
         for identifier, text in texts.items():
             archive.set_text(home.db, identifier, text)
-        changed = rewrite_ledger(home, change, rewrite)
+        changed = rewrite_ledger(home, change, rewrite, among)
         scrubbing.rewrite_local_tables(home.db, rewrite)
-    clear_files(home, rewrite)
-    return Removed(changed, len(texts))
+    return Removed(changed, len(texts), clear_files(home, rewrite))
 
 
-def rewrite_ledger(home: Home, change: Change, rewrite: Rewrite) -> list[str]:
+def rewrite_ledger(home: Home, change: Change, rewrite: Rewrite, among: Among = lambda _: True) -> list[str]:
     """An event cannot be edited, so whatever holds the text is erased and goes on as a copy without it."""
     changed = []
-    for subject in scrubbing.subjects_holding(home.db, rewrite):
+    for subject in filter(among, scrubbing.subjects_holding(home.db, rewrite)):
         memory, item = memories.get(home.db, subject), items.get(home.db, subject)
         _erase_subject(home, change, subject, [])
         if item:
@@ -98,15 +114,19 @@ def rewrite_ledger(home: Home, change: Change, rewrite: Rewrite) -> list[str]:
     return changed
 
 
-def clear_files(home: Home, rewrite: Rewrite) -> None:
+def clear_files(home: Home, rewrite: Rewrite) -> list[str]:
+    from afterword.wiki.erasing import remove_erased
+
     shutil.rmtree(home.path / "spool", ignore_errors=True)
     (home.path / "errors.log").unlink(missing_ok=True)
-    for page in (home.path / "wiki").rglob("*.md"):
-        page.write_text(rewrite(page.read_text(encoding="utf-8", errors="replace")), encoding="utf-8")
+    warnings = remove_erased(home, rewrite)
+    with home.db.write():
+        graph.clear(home.db)
     try:
         scrubbing.leave_no_trace(home.db)
     finally:
         backups.start_afresh(home)
+    return warnings
 
 
 def _erase_subject(home: Home, change: Change, subject: str, marks: list[Tombstone]) -> None:

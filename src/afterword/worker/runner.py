@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from afterword import posix, problems
 from afterword.home import Home
 from afterword.store import jobs
-from afterword.worker import work
+from afterword.worker.schedule import Schedule
+from afterword.worker.work import WORK
 
-_POLL = 1.0
+_POLL = 0.5
 
 
 class Runner:
@@ -23,7 +24,7 @@ class Runner:
         self._started = False
         self._woken = threading.Event()
         self._last_hook = 0.0
-        self._schedule = work.Schedule()
+        self._schedule = Schedule()
 
     def wake(self) -> None:
         self._woken.set()
@@ -72,8 +73,10 @@ class Runner:
         if time.monotonic() - self._last_hook < 0.2:
             time.sleep(0.2)
         try:
-            work.perform(home, job)
+            WORK[job.kind](home, job)
         except Exception as error:  # noqa: BLE001 - one bad job must not stop the others
             jobs.fail(home.db, job, problems.describe(error), home.now())
         else:
+            # Before the job is gone, so that there is no moment at which nothing seems due.
+            self._schedule.request_due(home, self.quiet_for)
             jobs.finish(home.db, job)

@@ -1,46 +1,46 @@
-"""What each kind of job does, and when it falls due."""
+"""What each kind of job does. A capability is imported by its job, so the worker starts answering before any is loaded."""
 
 from __future__ import annotations
 
 import itertools
-import threading
 import time
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
-from afterword.capture.learning import learn
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts import ingest
 from afterword.models import loading
-from afterword.recall import embedding, layout
-from afterword.store import index, jobs, transcripts
+from afterword.store import jobs, transcripts
 from afterword.store.jobs import Job
-from afterword.upkeep import backups
 
-_SCAN_EVERY = 60.0
+# How long after its Stop hook a host may take to write the last reply.
+_TRANSCRIPT_LAG = 0.7
+_EMBEDDED_AT_ONCE, _BATCHES = 16, 8
 
 
-def _request(home: Home, *kinds: str, subject: str = "") -> None:
+def request(home: Home, *kinds: str) -> None:
     with home.db.write():
         for kind in kinds:
-            jobs.request(home.db, kind, home.now(), subject)
+            jobs.request(home.db, kind, home.now())
 
 
 def _read(home: Home, job: Job) -> None:
     if not home.settings.capture.enabled:
         return
-    path, read = Path(job.subject), ingest.Ingested()
+    path = Path(job.subject)
     try:
-        ingest.read_file(home, path.resolve(), None, read)
+        ingest.read_file(home, path, None, ingest.Ingested())
     except BadInput:
+        # Not a transcript. It is looked at again only when it changes.
         with home.db.write():
             transcripts.advance(home.db, path, transcripts.Cursor(stamp=ingest.stamp_of(path)))
-    if read.files:
-        with home.db.write():
-            # While many files wait, distilling after each would hold them up.
-            jobs.request(home.db, "learn", home.now() + timedelta(seconds=0))
+
+
+def _reread(home: Home, job: Job) -> None:
+    time.sleep(min(_TRANSCRIPT_LAG, max(0.0, _TRANSCRIPT_LAG - (home.now() - job.due).total_seconds())))
+    _read(home, job)
 
 
 def _scan(home: Home, job: Job) -> None:
@@ -48,7 +48,7 @@ def _scan(home: Home, job: Job) -> None:
     if not home.settings.capture.enabled:
         return
     stamps = transcripts.stamps(home.db)
-    found = [path.resolve() for folder in transcripts.folders(home.db) for path in ingest.transcript_files(folder)]
+    found = [path for folder in transcripts.folders(home.db) for path in ingest.transcript_files(folder.resolve())]
     changed = [path for path in dict.fromkeys([*found, *stamps]) if ingest.stamp_of(path) not in ("", stamps.get(path))]
     with home.db.write():
         for rank, path in enumerate(changed):
@@ -56,54 +56,82 @@ def _scan(home: Home, job: Job) -> None:
 
 
 def _models(home: Home, job: Job) -> None:
+    """Load what a prompt needs, and fetch what is missing. The reranker is loaded by the first search."""
+    from afterword.recall import layout, relevance  # noqa: F401 - so that the first prompt does not wait for the import
+
+    models = home.settings.models
     home.embedder()
     layout.load(home, "memory")
-    home.reranker()
-    _request(home, "embed")
-    for model in filter(None, (home.settings.models.embedder_model, home.settings.models.reranker_model)):
-        if loading.state_of(model, home.path).state == "missing":
-            with home.db.write():
-                jobs.request(home.db, "models", home.now() + timedelta(hours=1), "again")
+    if loading.state_of(models.reranker_model, home.path).state == "missing":
+        home.reranker()
+    request(home, "embed")
 
 
 def _embed(home: Home, job: Job) -> None:
     """A few seconds' worth, so that newer work can come between."""
-    if len(list(itertools.islice(embedding.embed_missing(home, all_cores=False, batch=16), 8))) == 8:
-        _request(home, "embed")
+    from afterword.recall import embedding
+
+    batches = embedding.embed_missing(home, all_cores=False, batch=_EMBEDDED_AT_ONCE)
+    if len(list(itertools.islice(batches, _BATCHES))) == _BATCHES:
+        request(home, "embed")
 
 
-_WORK: dict[str, Callable[[Home, Job], object]] = {
+def _learn(home: Home, job: Job) -> None:
+    from afterword.capture.learning import learn
+
+    learn(home)
+
+
+def _distil(home: Home, job: Job) -> None:
+    pass
+
+
+def _diary(home: Home, job: Job) -> None:
+    from afterword.wiki.keeping import log_conversation
+
+    _learn(home, job)
+    moment, _, conversation = job.subject.partition(" ")
+    log_conversation(home, conversation, compacting=moment == "before_compaction")
+
+
+def _wiki(home: Home, job: Job) -> None:
+    from afterword.wiki.keeping import keep_current
+
+    keep_current(home)
+
+
+def _sync(home: Home, job: Job) -> None:
+    from afterword.sync.running import sync_saved
+
+    sync_saved(home)
+
+
+def _tidy(home: Home, job: Job) -> None:
+    from afterword.upkeep.consolidation import consolidate_when_idle
+
+    consolidate_when_idle(home)
+
+
+def _maintain(home: Home, job: Job) -> None:
+    from afterword.upkeep import backups, pruning
+
+    if days := home.settings.archive.keep_days:
+        pruning.prune(home, None, home.now() - timedelta(days=days), dry_run=False)
+    backups.make_daily(home)
+
+
+WORK: dict[str, Callable[[Home, Job], None]] = {
     "read": _read,
-    "backfill": _read,
-    "scan": _scan,
+    "reread": _reread,
     "models": _models,
-    "learn": lambda home, _: learn(home),
+    "scan": _scan,
+    "backfill": _read,
+    "learn": _learn,
+    "diary": _diary,
+    "sync": _sync,
     "embed": _embed,
-    "maintain": lambda home, _: backups.make_daily(home),
+    "distil": _distil,
+    "tidy": _tidy,
+    "wiki": _wiki,
+    "maintain": _maintain,
 }
-
-
-def perform(home: Home, job: Job) -> None:
-    _WORK[job.kind](home, job)
-
-
-class Schedule:
-    """Notices what has changed, whichever process changed it, and requests the jobs that follow."""
-
-    def __init__(self) -> None:
-        self._seen: dict[str, object] = {}
-        self._lock = threading.Lock()
-
-    def request_due(self, home: Home, quiet_for: float) -> None:
-        db = home.db
-        states: dict[str, object] = {
-            "models": home.settings.models,
-            "scan": time.monotonic() // _SCAN_EVERY,
-            "embed": [index.version(db, pool)[:2] for pool in index.POOLS],
-        }
-        if quiet_for > 300:
-            states["maintain"] = home.now().date()
-        with self._lock:
-            if due := [kind for kind, state in states.items() if self._seen.get(kind) != state]:
-                _request(home, *due)
-                self._seen |= states

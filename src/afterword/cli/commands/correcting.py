@@ -1,26 +1,13 @@
-"""Forgetting, settling conflicts, and the log."""
+"""Settling conflicts, the log and undo."""
 
 from __future__ import annotations
 
 import click
 
-from afterword.cli.declaring import CORRECTING, EVERYDAY, Run, command, dim
+from afterword.cli.declaring import CORRECTING, Run, command, dim
 from afterword.records import LogEntry, short
 from afterword.text.sizes import count
 from afterword.upkeep.describing import conflicts_text
-
-
-@command("forget", EVERYDAY)
-@click.argument("id")
-@click.option("--erase", is_flag=True, help="Destroy the text everywhere. This cannot be undone.")
-def forget(run: Run, id: str, erase: bool) -> None:
-    """Hide a memory, or erase a memory or a turn for good."""
-    if erase:
-        reach = run.memory.forget(id, erase=True, dry_run=True)
-        run.confirm(f"Erase {count(len(reach.memories), 'memory')} and every copy of the text, for good?")
-    removed = run.memory.forget(id, erase=erase)
-    what = f"{count(len(removed.memories), 'memory')}"
-    run.show(removed, f"Erased {what}, and text in {count(removed.turns, 'turn')}." if erase else f"Forgot {what}.")
 
 
 @command("conflicts", CORRECTING)

@@ -72,14 +72,25 @@ def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **o
 @click.option("--file", metavar="PATH", help="Only what is about this file or folder, or touched it.")
 @click.option("--branch", help="Only what was said on this git branch.")
 @click.option("--host", help="Only what was said in this program, such as claude.")
-@click.option("--using", multiple=True, metavar="SIGNAL", help="Add an associative signal. Repeatable.")
+@click.option(
+    "--using",
+    multiple=True,
+    metavar="SIGNAL",
+    help="Add pagerank, spreading, hopfield, roles, working-set, time or navigation. Repeatable.",
+)
+@click.option("--team", is_flag=True, help="Search every project's shared memories on the team's server.")
 @click.option("--rerank/--no-rerank", default=None, help="The reranker is more exact and slower.")
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
-def recall(run: Run, query: tuple[str, ...], explain: bool, file: str | None, **options: Any) -> None:
+def recall(run: Run, query: tuple[str, ...], explain: bool, team: bool, file: str | None, **options: Any) -> None:
     """Search memories and past conversations."""
     text = run.read("-") if query == ("-",) else " ".join(query)
-    hits = run.memory.recall(text, project=run.project, file=file and typed_path(run, file), **options)
-    blocks = [_hit_text(hit, explain=explain, with_project=options["all_projects"]) for hit in hits]
+    if not team:
+        hits = run.memory.recall(text, project=run.project, file=file and typed_path(run, file), **options)
+    elif file or any(value for name, value in options.items() if name != "limit"):
+        raise BadInput("--team takes no filter but --limit. Leave the others out.")
+    else:
+        hits = run.memory.recall_team(text, limit=options["limit"])
+    blocks = [_hit_text(hit, explain=explain, with_project=team or options["all_projects"]) for hit in hits]
     if all(hit.weak for hit in hits):
         blocks.insert(0, "Nothing fits well. The closest:" if hits else "Nothing found.")
     run.show(hits, "\n\n".join(blocks))
@@ -89,8 +100,10 @@ def _hit_text(hit: Hit, *, explain: bool, with_project: bool) -> str:
     lines = [click.style(hit_heading(hit, with_project=with_project), fg="cyan"), textwrap.indent(hit.text, "  ")]
     if explain:
         shares = sorted(hit.signals.items(), key=lambda pair: -abs(pair[1]))
+        # An associative signal explains in its name why it gave nothing.
+        listed = ", ".join(f"{name} {share:+.3f}" for name, share in shares if round(share, 3) or " " in name)
         lines.append(
-            dim(f"  score {hit.score:.3f} = {', '.join(f'{name} {share:+.3f}' for name, share in shares if share)}")
+            dim(textwrap.fill(f"score {hit.score:.3f} = {listed}", 110, initial_indent="  ", subsequent_indent="    "))
         )
     return "\n".join(lines)
 
@@ -112,7 +125,7 @@ def list_memories(run: Run, **options: Any) -> None:
 @click.option("--neighbours", type=click.IntRange(0), default=2, help="Turns to show on each side of a turn.")
 def show(run: Run, id: str, neighbours: int) -> None:
     """Show a whole memory with its source, or a turn with its neighbours."""
-    found = run.memory.show(id, neighbours=neighbours)
+    found = run.memory.show(id, project=run.project, neighbours=neighbours)
     run.show(found, details_text(found))
 
 

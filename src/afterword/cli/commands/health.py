@@ -9,6 +9,7 @@ import click
 from afterword.cli.declaring import EVERYDAY, SETTING_UP, Run, command
 from afterword.health.status import Status
 from afterword.records import Check
+from afterword.sync.describing import targets_text
 from afterword.text.sizes import count
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -22,7 +23,7 @@ def status(run: Run) -> None:
 
 
 def _status_lines(found: Status) -> dict[str, str]:
-    project, embedder = found.project, found.embedder
+    project, embedder, injected = found.project, found.embedder, found.injected
     search = found.search
     if embedder.state == "missing":
         search += f": the model is not downloaded. {embedder.problem or 'Run `afterword setup` while online.'}"
@@ -41,6 +42,9 @@ def _status_lines(found: Status) -> dict[str, str]:
         "Worker": ("running" if found.worker else "not running; it starts when needed")
         + (waiting and f"; jobs: {waiting}"),
         "Captured": f"{found.last_capture:%Y-%m-%d %H:%M} UTC" if found.last_capture else "nothing yet",
+        "Injected": f"{count(injected.items, 'item')} and {count(injected.tokens, 'token')} into "
+        f"{count(injected.conversations, 'conversation')} in 7 days; see `afterword why`",
+        "Sync": targets_text(found.sync).replace("\n", "\n" + " " * 11),
         "Off": " and ".join(off),
         "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
     }

@@ -23,8 +23,9 @@ def recall(
 ) -> str:
     """Search saved memories and all past conversations by meaning. Call it when the user refers to earlier work ("last
     time", "how did we", "why do we"), before re-deciding or re-debugging something, and before guessing at a convention."""
-    options = {"all_projects": all_projects, "history": history}
-    hits = caller.memory.recall(query, project=caller.project, limit=min(limit, 15), since=since, **options)  # type: ignore[arg-type]
+    hits = caller.memory.recall(
+        query, project=caller.project, limit=min(limit, 15), since=since, all_projects=all_projects, history=history
+    )
     blocks = [f"{hit_heading(hit, with_project=all_projects)}\n{hit.text}" for hit in hits]
     if all(hit.weak for hit in hits):
         blocks.insert(0, "Nothing fits well. The closest:" if hits else "Nothing found.")
@@ -74,7 +75,7 @@ def remember(
 @tool(everyday=True, read_only=True)
 def show(caller: Caller, id: str) -> str:
     """Read a whole memory with its source, or a past turn with the turns around it, by an id in [brackets]."""
-    return details_text(caller.memory.show(id))
+    return details_text(caller.memory.show(id, project=caller.project))
 
 
 @tool(everyday=True, destructive=True)

@@ -61,9 +61,14 @@ CREATE TABLE tool_calls (
     file TEXT,
     changes_file INTEGER NOT NULL,
     failed INTEGER,
-    output TEXT NOT NULL DEFAULT ''
+    output TEXT NOT NULL DEFAULT '',
+    shape INTEGER  -- a hash of a shell command without what differs between runs
 );
+CREATE INDEX commands_by_shape ON tool_calls (shape, time) WHERE shape NOT NULL;
+CREATE INDEX failed_calls ON tool_calls (time) WHERE failed;
 CREATE INDEX tool_calls_in_order ON tool_calls (conversation, position);
+
+CREATE INDEX files_changed ON tool_calls (conversation, file) WHERE changes_file;
 
 -- Conversations whose capture was switched off, or that were erased whole.
 CREATE TABLE muted (conversation TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -1,0 +1,65 @@
+"""What was injected where, for what reason and at what cost, and what nearly was."""
+
+from __future__ import annotations
+
+import itertools
+from dataclasses import dataclass
+from datetime import datetime
+
+from afterword.home import Home
+from afterword.records import short
+from afterword.store import injections, items, memories
+from afterword.text.sizes import count, one_line
+from afterword.times import from_ms
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Injection:
+    time: datetime
+    project: str
+    conversation: str
+    moment: str
+    id: str  # of the memory or item, or a name such as `fix:12`
+    text: str  # the start of it, as it is now
+    reason: str
+    tokens: int
+    shown: bool  # False for a near miss
+
+
+def recent(home: Home, project: str | None, conversation: str | None, limit: int, offset: int) -> list[Injection]:
+    """Newest first."""
+    rows = injections.newest(home.db, project, conversation, limit, offset)
+    texts = {memory.id: memory.text for memory in memories.get_many(home.db, {row.subject for row in rows}).values()}
+    for subject in {row.subject for row in rows} - texts.keys():
+        data = item.data if (item := items.get(home.db, subject)) else {}
+        texts[subject] = next((str(data[name]) for name in ("phrase", "text", "task") if data.get(name)), "")
+    return [
+        Injection(
+            time=from_ms(row.time),
+            project=row.project,
+            conversation=row.conversation,
+            moment=row.moment,
+            id=row.subject,
+            text=one_line(texts[row.subject], 200),
+            reason=row.reason,
+            tokens=row.tokens,
+            shown=bool(row.shown),
+        )
+        for row in rows
+    ]
+
+
+def why_text(found: list[Injection]) -> str:
+    blocks = []
+    for (time, conversation, moment), group in itertools.groupby(
+        found, lambda one: (one.time, one.conversation, one.moment)
+    ):
+        rows = list(group)[::-1]
+        cost = count(sum(row.tokens for row in rows), "token")
+        blocks.append(
+            f"{time:%Y-%m-%d %H:%M} conversation {short(conversation)}, at {moment.replace('_', ' ')}: {cost}"
+        )
+        for row in rows:
+            what = f"[{short(row.id)}] {one_line(row.text, 70)}: " if row.text else ""
+            blocks.append(f"  {'shown ' if row.shown else 'nearly'} {what}{row.reason}")
+    return "\n".join(blocks) or "Nothing has been injected here yet."
