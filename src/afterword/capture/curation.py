@@ -10,6 +10,7 @@ from afterword.recall.heat import unretired
 from afterword.records import Memory
 from afterword.store import folding
 from afterword.store.changes import Change
+from afterword.store.memories import wording
 from afterword.text import changes, repeats
 from afterword.text.statements import read
 from afterword.text.tone import is_firm_decision, tone
@@ -41,6 +42,16 @@ def by_person(memory: Memory) -> bool:
 
 def is_statement(memory: Memory) -> bool:
     return memory.kind not in (*OCCASIONS, "episode") and len(memory.text) <= LONGEST_STATEMENT
+
+
+def is_copy(old: Memory, new: Memory) -> bool:
+    """The same text but for spacing and case, where the case is not that of code or of a unit, as in Mb and MB."""
+    if old.kind in OCCASIONS or new.kind in OCCASIONS or wording(old.text) != wording(new.text):
+        return False
+    if old.text == new.text or not is_statement(new):
+        return True
+    before, after = read(old.text), read(new.text)
+    return before.amounts == after.amounts and not before.respells(after)
 
 
 def relation(old: Memory, new: Memory, similarity: float) -> Relation:

@@ -48,8 +48,8 @@ def save(
         saved = write(home, change, memory, compared)
         embedding.keep(home, vectors)
     alike = [old.id for old, similarity in near if similarity >= RELATED_FROM and old.id != saved.id]
-    current = memories.get_many(home.db, alike)
-    return replace(saved, related=[other for other in alike if current[other].status == "active"][:3])
+    active = {found.id for found in memories.get_many(home.db, alike).values() if found.status == "active"}
+    return replace(saved, related=[other for other in alike if other in active][:3])
 
 
 def write(home: Home, change: Change, memory: Memory, compared: Compared | None = None) -> Saved:
@@ -64,7 +64,7 @@ def write(home: Home, change: Change, memory: Memory, compared: Compared | None 
         replaced += memories.with_key(home.db, memory.project, memory.key)
     # They were compared before the lock was taken.
     current = memories.get_many(home.db, (old.id for old, _ in compared or ()))
-    live = [(current[old.id], how) for old, how in compared or () if current[old.id].status == "active"]
+    live = [(now, how) for old, how in compared or () if (now := current.get(old.id)) and now.status == "active"]
     copies = _copies(home, memory)
     for twin in () if memory.supersedes else [*copies, *(old for old, how in live if how == "repeat")]:
         if _is_covered(memory, twin) and all(old.id == twin.id for old in replaced):
@@ -73,7 +73,7 @@ def write(home: Home, change: Change, memory: Memory, compared: Compared | None 
                 return Saved(twin.id, "duplicate", _rivals(home, twin.id))
             replaced.append(twin)
             memory = _heir(memory, twin)
-        elif twin in copies and twin.claim in (None, memory.claim or twin.claim) and twin.key in (None, memory.key):
+        elif twin in copies and _may_succeed(memory, twin):
             replaced.append(twin)
             memory = _heir(memory, twin)
     if not memory.supersedes:
@@ -114,10 +114,8 @@ def _reason(compared: Compared) -> str | None:
 
 
 def _copies(home: Home, memory: Memory) -> list[Memory]:
-    if memory.kind in OCCASIONS:
-        return []
     same = memories.with_wording(home.db, memory.project, memory.text)
-    return [old for old in same if old.status == "active" and old.kind not in OCCASIONS]
+    return [old for old in same if old.status == "active" and curation.is_copy(old, memory)]
 
 
 def _is_covered(memory: Memory, twin: Memory) -> bool:
@@ -125,6 +123,12 @@ def _is_covered(memory: Memory, twin: Memory) -> bool:
     if memory.source.by_model and (by_person(twin) or not memory.key):
         return not (memory.claim and twin.claim) or memory.claim.key != twin.claim.key or memory.claim == twin.claim
     return curation.adds_nothing(memory, twin)
+
+
+def _may_succeed(memory: Memory, twin: Memory) -> bool:
+    """The same text with more to it, such as a file or a kind, is the next version."""
+    agrees = not (memory.claim and twin.claim) or memory.claim == twin.claim
+    return agrees and twin.key in (None, memory.key) and not (memory.source.by_model and by_person(twin))
 
 
 def _is_overtaken(home: Home, twin: Memory, memory: Memory) -> bool:

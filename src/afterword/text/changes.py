@@ -113,7 +113,7 @@ class _Pair:
         if self._says_the_opposite():
             return True
         if not gone and not come:
-            return old.amounts != new.amounts or roles_differ(old, new) or _ends(new) != _ends(old)
+            return old.amounts != new.amounts or roles_differ(old, new) or old.respells(new) or _ends(new) != _ends(old)
         if {kind_of(key) for key in gone} & {kind_of(key) for key in come} - {None}:
             return self._measures_the_same()
         if (old.is_negative and new.is_negative) or (old.amounts and new.amounts and old.amounts != new.amounts):

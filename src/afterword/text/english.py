@@ -36,8 +36,10 @@ FILLERS = (AUXILIARIES - {"was", "were", "will", "can", "may"}) | PREPOSITIONS |
 )  # fmt: skip
 NEGATIONS = frozenset(
     """not no never none nobody nothing neither nor avoid avoided ban banned forbid forbidden prohibited disallow
-    disallowed""".split()
+    disallowed nicht kein keine nie pas jamais nunca não 不 没""".split()
 )
+# With the few foreign negations above, enough to notice a changed value in some other languages.
+BEFORE_VALUE = frozenset(": = now goes gets ist sind est sont es é è 是 为 は".split())
 IRREGULAR = dict(
     pair.split(":")
     for pair in """kept:keep sent:send built:build written:write wrote:write ran:run held:hold made:make got:get done:do
@@ -52,7 +54,7 @@ IRREGULAR = dict(
 LINKING_VERBS = _stems(
     """use run keep store live reside sit locate find put place get make do happen occur take come set define hold need
     require host base power handle belong listen express follow stay remain retain configure rely carry perform
-    execute operate exist declare specify speak persist arrive treat fire trigger"""
+    execute operate exist declare specify speak persist arrive treat fire"""
 )
 STORING_VERBS = _stems("store keep live reside hold retain persist save write record put")
 # Words that one wording may leave out, but that differ from each other: "the billing (service)" is not "the billing job".

@@ -12,7 +12,7 @@ from afterword.text.statements import Statement, Word
 _DIRECTIONS = (("from",), ("to", "into"), ("by",), ("before",), ("after",), ("than",), ("per",), ("for",))
 _SYMMETRIC = frozenset("and or a an the is are".split())
 _NOT_STORING = {
-    stem(verb) for verb in "run take show send report return build serve print publish deploy create".split()
+    stem(verb) for verb in "need run take show send report return build serve print publish deploy create".split()
 }
 _WORD_CLASSES = (english.GENERIC_NOUNS, english.GENERIC_VERBS)
 _AFTER, _ENDING = stem("after"), {stem("expire"), stem("timeout")}
@@ -36,6 +36,10 @@ def _says_the_same(old: Statement, new: Statement) -> bool:
     if not shared or old.denied & shared != new.denied & shared or old.amounts != new.amounts:
         return False
     if old.announces_change != new.announces_change or bool(old.denied) != bool(new.denied):
+        return False
+    # Only for English is it known which changes of order are harmless.
+    foreign = any(word.key.isalpha() and not word.key.isascii() for word in new.content)
+    if old.respells(new) or (foreign and [word.key for word in old.content] != [word.key for word in new.content]):
         return False
     dropped, added = _unmatched(old, new), _unmatched(new, old)
     if _keys(added) - english.OMISSIBLE or _keys(dropped) - english.OMISSIBLE - _means(old, new):
@@ -124,11 +128,12 @@ def _matters(statement: Statement, word: Word, shared: frozenset[str]) -> bool:
 
 
 def _says_more(one: Statement, other: Statement) -> bool:
-    """Linking verbs count when they are nouns ("the host port"), and storing is not running, showing or sending."""
+    """Linking verbs count as nouns ("the host port") or last ("is required"), and storing is not running or showing."""
     own = [(at, word) for at, word in enumerate(one.words) if word.key not in other.all_keys]
     for at, word in own:
         is_noun = one.words[at - 1].written in ("the", "a", "an") if at else one.verb > 1
-        if word.role == "linking" and is_noun:
+        is_the_point = not _keys(one.words[at + 1 :]) and one.words[at - 1].written in ("is", "are")
+        if word.role == "linking" and (is_noun or (is_the_point and word.key != stem("use"))):
             return True
     acts = other.all_keys - one.all_keys
     return any(word.key in english.STORING_VERBS for _, word in own) and bool(acts & _NOT_STORING)

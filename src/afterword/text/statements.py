@@ -105,6 +105,7 @@ class Word:
     key: str  # the same for its other forms and its synonyms
     role: Role
     denied: bool = False
+    spelling: str | None = None  # for code, where `userId` is not `userID`
 
     @property
     def counts(self) -> bool:
@@ -157,7 +158,7 @@ class Statement:
         if not words or (len(words) > 1 and _opens_command(words[0], words[1])):
             return 0
         for at, word in enumerate(words):
-            if word.written in english.AUXILIARIES or word.written in (":", "=", "now", "goes", "gets"):
+            if word.written in english.AUXILIARIES or word.written in english.BEFORE_VALUE:
                 return at
             if at and _is_verb(words[at - 1], word, words[at + 1 : at + 4]):
                 return at
@@ -166,6 +167,11 @@ class Statement:
     @cached_property
     def subject(self) -> frozenset[str]:
         return frozenset(word.key for word in self.words[: self.verb] if word.counts)
+
+    def respells(self, other: Statement) -> bool:
+        """Whether both name what would be one piece of code, but for its exact spelling."""
+        ours, theirs = ({(word.key, word.spelling) for word in side.words if word.spelling} for side in (self, other))
+        return bool({key for key, _ in ours - theirs} & {key for key, _ in theirs - ours})
 
     def after(self, *markers: str) -> frozenset[str]:
         """The phrases that follow these words."""
@@ -199,7 +205,9 @@ def read(text: str) -> Statement:
 
 def _code_word(token: str) -> Word:
     word = _word(token, opens=False)
-    return word if word.role == "amount" else replace(word, key=word.key if word.counts else token, role="name")
+    if word.role == "amount":
+        return word
+    return replace(word, key=word.key if word.counts else token, role="name", spelling=token.rstrip("/"))
 
 
 def _word(token: str, *, opens: bool) -> Word:
@@ -217,11 +225,11 @@ def _word(token: str, *, opens: bool) -> Word:
     if written in english.NEGATIONS:
         return Word(written, "not", "negation")
     if named and written not in english.AUXILIARIES:
-        return Word(written, key, "name")
+        return Word(written, key, "name", spelling=token if re.match(r"[a-z]+[A-Z]", token) else None)
     if written in english.FILLERS:
         return Word(written, written, "filler")
-    is_noun = written.endswith(("ation", "ations"))
-    return Word(written, key, "linking" if key in english.LINKING_VERBS and not is_noun else "content")
+    is_derived = bool(re.search(r"(?:ation|ance|ent|or|ive|al|ful|able|ic)s?$", written))
+    return Word(written, key, "linking" if key in english.LINKING_VERBS and not is_derived else "content")
 
 
 def _with_denials(words: list[Word]) -> list[Word]:

@@ -32,8 +32,6 @@ def summaries(home: Home, project: str, ended_by: datetime | None) -> Iterator[S
         # Only a summary that still stands as it was written is brought up to date.
         if earlier and (earlier[-1].status, earlier[-1].source.name) != ("active", SOURCE):
             continue
-        if any(old.status == "forgotten" or old.source.time == conversation.updated for old in earlier):
-            continue
         episode = _episode(home, conversation, key)
         if episode and all(old.text != episode.text for old in earlier):
             report = Tidied("summarise", [episode.id], "tool activity of one conversation")

@@ -113,12 +113,18 @@ class Survey:
         warmth = dict(zip((one.id, other.id), heat(self._home, [one, other]), strict=True))
         return sorted(
             (one, other),
-            key=lambda m: (m.id in keepers, curation.by_person(m), m.source.verified, round(warmth[m.id], 1), m.id),
+            key=lambda m: (
+                m.id in keepers,
+                curation.by_person(m),
+                m.source.verified,
+                round(warmth[m.id], 1),
+                m.created,
+            ),
             reverse=True,
         )
 
     def _may_fold(self, repeat: Memory, keeper: Memory) -> bool:
-        copies = memories.wording(repeat.text) == memories.wording(keeper.text)
+        copies = curation.is_copy(keeper, repeat)
         return (
             (copies or curation.relation(keeper, repeat, 0.0) == "repeat")
             and curation.is_alongside(keeper, repeat)
