@@ -109,6 +109,7 @@ def test_resources_show_the_state_and_change_nothing(user):
         found = {one["name"]: json.loads(read(one["uri"])) for one in agent.request("resources/list")["resources"]}
         assert "keep totals" in read(f"memory://narrative/{quote(str(user.folder), safe='')}")
         assert "memory://stats" in agent.request("resources/read", uri="memory://nothing")["error"]["message"]
+    assert found["processes"]["domains"]["decisions"]["memories"] == 1
     assert found["stats"]["by_kind"] == {"decision": 1}
     assert ([entry["id"] for entry in found["hot"]], found["stale"]) == ([saved], [])
     assert user.ask("log") == events

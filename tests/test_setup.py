@@ -19,7 +19,8 @@ THEIRS = {
     ".claude.json": '{"mcpServers": {"other": {"command": "x"}}, "projects": {"/src/afterword": {}}, "n": 1.50}\n',
     ".codex/hooks.json": f'{{"hooks": {{"SessionStart": [{THEIR_HOOK}]}}}}\n',
     ".codex/config.toml": '# mine\nmodel = "m"  # why\n\n[mcp_servers.other]\ncommand = "x"\n\n# looks\n[tui]\nbell = true\n',
-    ".gemini/settings.json": '// mine\n{\n  /* é */ "url": "http://x//y",\n  "hooks": {\n    // none yet\n  },\n  "vim": true // why\n}\n',
+    ".gemini/settings.json": '// mine\n{\n  /* é */ "url": "http://x//y",\n  "hooks": {\n    // none yet\n  },\n'
+    '  "vim": true // why\n}\n',
 }
 
 

@@ -186,7 +186,8 @@ def test_claude_mems_database_keeps_its_projects_apart_and_is_not_changed(user, 
         db.executescript(
             """CREATE TABLE observations (id, project, type, title, narrative, facts, files_modified, created_at_epoch);
             CREATE TABLE session_summaries (id, project, request, learned, created_at_epoch);
-            INSERT INTO observations VALUES (1, 'shop', 'bugfix', 'Lock order', 'It hung.', '["Account first"]', '["a.py"]', 1.7e12);
+            INSERT INTO observations VALUES (1, 'shop', 'bugfix', 'Lock order', 'It hung.',
+                '["Account first"]', '["a.py"]', 1.7e12);
             INSERT INTO session_summaries VALUES (1, 'diary', 'Add feeds', 'RSS needs dates', 1.7e12);"""
         )
     before = path.read_bytes()

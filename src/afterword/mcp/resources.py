@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
+from statistics import mean
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,6 +16,8 @@ from afterword.recall.heat import heat
 from afterword.records import Memory
 from afterword.store import items
 from afterword.text.sizes import one_line
+from afterword.text.tone import tone
+from afterword.upkeep.reports import last_run
 
 _JSON, _TEXT = "application/json", "text/plain"
 _NARRATIVE = "memory://narrative/"
@@ -52,7 +55,16 @@ def _stale(library: Afterword, project: str | None) -> object:
     return [_entry(memory) | {"files": memory.files} for memory in stale[:_MOST]]
 
 
-_READERS = {"memory://stats": _stats, "memory://hot": _hot, "memory://stale": _stale}
+def _processes(library: Afterword, project: str | None) -> object:
+    """The last consolidation, and for each domain how many memories it has and how much they are in use."""
+    found, domains = library.memories(project=project), defaultdict[str, list[float]](list)
+    for memory, value in zip(found, heat(library._home, found), strict=True):
+        domains[tone(memory.text).domain].append(value)
+    figures = {name: {"memories": len(heats), "mean_heat": round(mean(heats), 3)} for name, heats in domains.items()}
+    return {"last_consolidation": last_run(library._home), "domains": figures}
+
+
+_READERS = {"memory://stats": _stats, "memory://hot": _hot, "memory://stale": _stale, "memory://processes": _processes}
 LISTED = [
     {"uri": uri, "name": uri.rpartition("/")[2], "description": reader.__doc__, "mimeType": _JSON}
     for uri, reader in _READERS.items()

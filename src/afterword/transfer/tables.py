@@ -119,7 +119,9 @@ def _header(name: str, lines: list[str]) -> tuple[int, str, list[str]]:
     ]
     if not found:
         raise BadInput(f"{name} has no header with a column called {' or '.join(_TEXT_COLUMNS)}.")
-    return next((header for header in found if sum(map(bool, header[2])) > 1), found[0])
+    number, separator, names = next((header for header in found if sum(map(bool, header[2])) > 1), found[0])
+    # With one column there is nothing to separate, and people leave their commas unquoted.
+    return number, separator if len(names) > 1 else "\x1f", names
 
 
 def _records(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:

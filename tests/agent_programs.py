@@ -1,0 +1,161 @@
+"""The real agent programs, run as a throwaway user against a scripted model on 127.0.0.1."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import threading
+import uuid
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+# Read now, because each test replaces the environment.
+_FOLDER = os.environ.get("AFTERWORD_TEST_PROGRAMS")
+_NODE = shutil.which("node")
+
+
+def _claude_reply(step):
+    if isinstance(step, str):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}
+    else:
+        block = {"type": "tool_use", "id": f"toolu_{uuid.uuid4().hex[:24]}", "name": step[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{uuid.uuid4().hex}", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    ending = {"stop_reason": "end_turn" if isinstance(step, str) else "tool_use"}
+    return [
+        {"type": "message_start", "message": message | {"usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": ending, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def _codex_reply(step):
+    unique = uuid.uuid4().hex
+    if isinstance(step, str):
+        content = [{"type": "output_text", "text": step}]
+        item = {"type": "message", "role": "assistant", "id": f"msg_{unique}", "content": content}
+    else:
+        namespace, _, name = step[0].rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{unique}", "name": name, "arguments": json.dumps(step[1])}
+        item |= {"namespace": namespace} if namespace else {}
+    return [
+        {"type": "response.created", "response": {"id": unique}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": unique}},
+    ]
+
+
+def _gemini_reply(step):
+    part = {"text": step} if isinstance(step, str) else {"functionCall": {"name": step[0], "args": step[1]}}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+
+
+@contextmanager
+def _model(reply, steps):
+    """Gives its address and the requests that it has had. A step is a text, or a tool's name and arguments."""
+    requests, steps = [], list(steps)
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            if "count" in self.path:
+                return self.send_error(404)
+            requests.append(body)
+            events = reply(steps.pop(0) if steps else "OK.")
+            names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
+            text = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            self.wfile.write(text.encode())
+            return None
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
+
+
+class Program:
+    def __init__(self, user, name):
+        if not _FOLDER or not _NODE:
+            pytest.fail(
+                "Set AFTERWORD_TEST_PROGRAMS to the folder that holds claude, codex and gemini, and install node."
+            )
+        self.user, self.name, self.path = user, name, str(Path(_FOLDER, name))
+        (user.root / "tmp").mkdir(exist_ok=True)
+        self.env = user.env | {"PATH": f"{Path(_NODE).parent}:{os.defpath}", "TMPDIR": str(user.root / "tmp")}
+        self.env |= {"DO_NOT_TRACK": "1", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+        self.env |= dict.fromkeys(("ANTHROPIC_API_KEY", "GEMINI_API_KEY", "MOCK_API_KEY"), "dummy")
+        self.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+        # Codex looks for its plugin catalogue at each start. A proxy that refuses keeps every program on this machine.
+        self._closed_port = socket.socket()
+        self._closed_port.bind(("127.0.0.1", 0))
+        self._nowhere = f"http://127.0.0.1:{self._closed_port.getsockname()[1]}"
+        self.env |= {"https_proxy": self._nowhere, "HTTPS_PROXY": self._nowhere, "NO_PROXY": "127.0.0.1"}
+        self._config = user.home / ".codex/config.toml"
+        (user.home / f".{name}").mkdir(exist_ok=True)
+        if name == "codex":
+            self._config.write_text(
+                'model = "gpt-5.5"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
+                "[analytics]\nenabled = false\n[features]\napps = false\nremote_plugin = false\n"
+                f'[model_providers.mock]\nname = "mock"\nenv_key = "MOCK_API_KEY"\nbase_url = "{self._nowhere}"\n'
+            )
+        elif name == "gemini":
+            settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "telemetry": {"enabled": False}}
+            settings |= {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
+            (user.home / ".gemini/settings.json").write_text(f"// mine\n{json.dumps(settings, indent=2)}")
+
+    def run(self, *arguments, env=None, stdin=""):
+        done = subprocess.run(
+            [self.path, *map(str, arguments)],
+            cwd=self.user.folder,
+            env=self.env | (env or {}),
+            input=stdin,
+            capture_output=True,
+            text=True,
+            timeout=240,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout + done.stderr
+
+    def talk(self, prompt, *steps):
+        """Run one turn, and return the text of each request that the model got."""
+        reply = {"claude": _claude_reply, "codex": _codex_reply, "gemini": _gemini_reply}[self.name]
+        with _model(reply, steps) as (url, requests):
+            if self.name == "claude":
+                self.run("-p", prompt, env={"ANTHROPIC_BASE_URL": url})
+            elif self.name == "gemini":
+                self.run("-m", "gemini-2.5-pro", "-p", prompt, env={"GOOGLE_GEMINI_BASE_URL": url})
+            else:
+                self._config.write_text(self._config.read_text().replace(self._nowhere, url))
+                self.run("exec", prompt)
+                self._config.write_text(self._config.read_text().replace(url, self._nowhere))
+        return requests
+
+    def approve_hooks(self):
+        """What Codex's screen does when a person approves the hooks that /hooks lists."""
+        pipe = subprocess.PIPE
+        with subprocess.Popen([self.path, "app-server"], stdin=pipe, stdout=pipe, env=self.env, text=True) as server:
+
+            def ask(method, **params):
+                print(json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True)
+                return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == method)["result"]
+
+            ask("initialize", clientInfo={"name": "test", "version": "1"})
+            hooks = ask("hooks/list", cwds=[str(self.user.folder)])["data"][0]["hooks"]
+            trusted = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}
+            ask("config/batchWrite", edits=[{"keyPath": "hooks.state", "value": trusted, "mergeStrategy": "upsert"}])
