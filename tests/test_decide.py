@@ -55,7 +55,9 @@ def test_decisive_means_strictly_ahead_of_every_unblocked_option(memory, rival, 
     ("confidence", "rival", "winner"), [(0.69, 0.78, "back"), (0.7, 0.78, "final"), (0.69, 0.779, "final")]
 )
 def test_a_close_reversible_option_replaces_a_poorly_founded_leader(memory, confidence, rival, winner):
-    decision = memory.decide(choice(even("final", 0.8, evidence_confidence=confidence), even("back", rival, reversible=True)))
+    decision = memory.decide(
+        choice(even("final", 0.8, evidence_confidence=confidence), even("back", rival, reversible=True))
+    )
     assert (decision.recommended, decision.preferred_reversible) == (winner, winner == "back")
 
 
@@ -94,11 +96,17 @@ def test_deciding_again_replaces_the_earlier_answer(memory):
 def test_an_engine_estimates_only_described_and_unblocked_options(user):
     def reply(prompt):
         asked = json.loads(prompt)
-        answers = [{"id": q["id"], "type": "score", "score": 3, "distribution": {"good": 1}} for q in asked["questions"]]
+        answers = [
+            {"id": q["id"], "type": "score", "score": 3, "distribution": {"good": 1}} for q in asked["questions"]
+        ]
         return {"request_id": asked["request_id"], "answers": answers}
 
     user.configure('models.embedder = "none"')
-    options = [{"name": "A", "description": "fast"}, {"name": "B"}, {"name": "C", "description": "x", "hard_blocks": ["no"]}]
+    options = [
+        {"name": "A", "description": "fast"},
+        {"name": "B"},
+        {"name": "C", "description": "x", "hard_blocks": ["no"]},
+    ]
     with mock_llm(user, reply) as llm, Afterword(user.store) as memory:
         decision = memory.decide(choice(*options), estimate=True)
     assert len(llm.prompts) == 1

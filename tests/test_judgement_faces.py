@@ -61,7 +61,9 @@ def test_every_tool(user):
         assert "Blocked by: risk" in mcp.call("challenge", **EXAMPLES["challenge"])
         assert "abstains" in mcp.call("judge", **EXAMPLES["judge"])
         prediction = re.search(r"Saved as (\w+)", mcp.call("predict", **EXAMPLES["predict"]))[1]
-        assert "a model cannot" in mcp.call("outcome", prediction=prediction, value="true", source="model:me", fails=True)
+        assert "a model cannot" in mcp.call(
+            "outcome", prediction=prediction, value="true", source="model:me", fails=True
+        )
         mcp.call("outcome", prediction=prediction, value=True, source="load test")
         assert "agent · performance" in mcp.call("calibration")
         assert mcp.call("explain_gate", message="Done. TODO: tests").startswith("Block")

@@ -8,7 +8,9 @@ from afterword import BadInput
 
 
 def chain(length, **limits):
-    actions = [{"name": f"step {n}", "requires": [str(n)], "adds": [str(n + 1)], "removes": [str(n)]} for n in range(length)]
+    actions = [
+        {"name": f"step {n}", "requires": [str(n)], "adds": [str(n + 1)], "removes": [str(n)]} for n in range(length)
+    ]
     return {"initial": ["0"], "goal": [str(length)], "actions": actions, **limits}
 
 
@@ -69,7 +71,9 @@ def reaches(initial, actions, goal):
 @given(
     facts(2),
     facts(3, 1),
-    st.lists(st.fixed_dictionaries({"requires": facts(1), "adds": facts(2, 1), "removes": facts(1)}), min_size=2, max_size=5),
+    st.lists(
+        st.fixed_dictionaries({"requires": facts(1), "adds": facts(2, 1), "removes": facts(1)}), min_size=2, max_size=5
+    ),
 )
 def test_every_plan_is_the_first_shortest_that_brute_force_finds(memory, initial, goal, effects):
     actions = [{"name": str(n), **effect} for n, effect in enumerate(effects)]

@@ -83,7 +83,8 @@ def test_a_prediction_is_due_until_it_has_an_outcome(user, memory, clock):
 
 
 @pytest.mark.parametrize(
-    ("change", "cause"), [({"source": " Model:x"}, "^source"), ({"source": "agent"}, "^source"), ({"value": "maybe"}, "^value")]
+    ("change", "cause"),
+    [({"source": " Model:x"}, "^source"), ({"source": "agent"}, "^source"), ({"value": "maybe"}, "^value")],
 )
 def test_an_outcome_comes_from_no_model_and_lies_among_the_answers(memory, change, cause):
     saved = memory.predict(EXAMPLES["predict"])

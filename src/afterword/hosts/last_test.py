@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from afterword.capture.entries import Called, Entry, Returned
+from afterword.hosts.ingest import open_transcript, reader_for
 from afterword.hosts.reading import UnknownRecord, lines
-from afterword.hosts.registry import READERS
 from afterword.text.commands import is_test_run, shows_failure
 
 # A run from before this much conversation says little about the code as it is now.
 _TAIL = 2 << 20
-_OPENING_LINES = 20
 _PASSES = re.compile(r"\b[1-9]\d{0,9} pass(?:ed|ing)\b|^ok\b|^OK\b|\b0 fail", re.MULTILINE)
 _ERRORS = re.compile(r"\bpassed, (?:\d+ \w+, ){0,4}[1-9]\d* errors?\b")
 _FILTERED = re.compile(r"\| ?(?:grep|rg)\b")
@@ -30,14 +31,14 @@ def failed_test_command(transcript: str | None) -> str | None:
                 runs[entry.id] = entry.summary
             elif isinstance(entry, Returned) and entry.id in runs:
                 failed = runs[entry.id] if _failed(runs[entry.id], entry) else None
-    except (OSError, ValueError, RuntimeError):
+    except (OSError, ValueError, RuntimeError):  # ValueError covers BadInput; RuntimeError, an unknown ~user
         return None
     return failed
 
 
 def _runs_tests(call: Called) -> bool:
     """Another tool's summary, such as a search for `pytest`, can look like a command."""
-    return bool(re.search("bash|shell|exec|terminal", call.name, re.IGNORECASE)) and is_test_run(call.summary[:4000])
+    return call.name == "Bash" and is_test_run(call.summary[:4000])
 
 
 def _failed(command: str, result: Returned) -> bool:
@@ -50,18 +51,17 @@ def _failed(command: str, result: Returned) -> bool:
 def _last_entries(path: Path) -> Iterator[Entry]:
     if not path.is_file():
         return
-    with path.open("rb") as file:
-        opening = [record for records, _ in itertools.islice(lines(file), _OPENING_LINES) for record in records or ()]
-        kind = next((kind for record in opening for kind in READERS if kind.recognises(record)), None)
+    with open_transcript(path) as file:
+        kind = reader_for(path, file)
         if kind is None:
             return
-        if (start := path.stat().st_size - _TAIL) > file.tell():
+        reader, start = kind(path, {}), file.seek(0, os.SEEK_END) - _TAIL
+        file.seek(0)
+        first = list(itertools.islice(lines(file), 1))  # some formats name the conversation only there
+        if start > file.tell():
             file.seek(start)
             file.readline()
-            opening = opening[:1]  # some formats name the conversation only there
-        reader = kind(path, {})
-        for record in itertools.chain(opening, (record for records, _ in lines(file) for record in records or ())):
-            try:
-                yield from reader.read(record)
-            except (UnknownRecord, LookupError, TypeError, AttributeError, ValueError):
-                continue
+        for records, _ in itertools.chain(first, lines(file)):
+            for record in records or ():
+                with contextlib.suppress(UnknownRecord, LookupError, TypeError, AttributeError, ValueError):
+                    yield from reader.read(record)

@@ -13,21 +13,25 @@ _MADE = f"{_DID}|added|built|written|wrote|made|applied|converted|migrated|updat
 _IS = r"(?:is|are|(?:has|have) (?:now |all )?been)(?: now| all| both| also| officially| finally){0,3}"
 _WORK = "task|work|job|feature|implementation|ticket|issue|request|assignment|project|changes?|pr|refactor|migration"
 _START = r"(?:^|(?<=[,:;!—–] )|(?<=^\W )|(?<=^\W\W ))"
+_ENDS = 4
 
 # The whole of the work. No talk of progress elsewhere in the message takes such a claim back.
 _WHOLE = words(rf"""
     {_START}(?:all |fully )?(?:done|finished|completed?|sorted)(?: and dusted)?(?= ?[.!—–]|$|, (?!but|except))
-    |all (?:done|set|finished|complete|sorted|working|wired up)|good to (?:go|merge|ship)|(?:we are|i am) (?:done|finished)
+    |all (?:set|sorted|working|wired up|in place|{_DID})|good to (?:go|merge|ship)|(?:we are|i am) (?:done|finished)
     |everything ~5(?:{_IS} (?:{_MADE}|in|in place|working|set up|there|sorted)|works|working)|that is everything
+    |wrapped (?:it all|everything) up|(?:is|are) all (?:{_MADE}|set up)
     |(?:{_MADE}|knocked out|did|does|closed) (?:everything|all|every|both|the (?:whole|entire|full|complete))|added full
     |(?:all|every|both) ~5(?:{_IS} (?:{_MADE}|met|satisfied|in place|in(?=[.,!]|$))|completed?|squashed|closed|✅)
     |(?:fully|completely|successfully|100%) (?:\w+ed|done|built|written|working|functional|operational|in place)
     |(?:production|feature|release|merge)[- ](?:ready|complete)|ready (?:to|for) (?:ship|merge|go|deploy|release|production)
     |(?:{_WORK}|mission) (?:{_IS} )?(?:done|completed?|finished|accomplished)|consider it done
+    |(?:has|have) all been (?:{_MADE})|nothing (?:is )?left to do
     |(?:can|safe to) (?:close|be closed|merge|be merged|ship)|(?:that|this) (?:completes|wraps up|finishes|concludes)
 """)
 _PART = words(rf"""
-    {_IS} (?:{_DID}|working|in place|live|functional|up and running|set up|built|operational|in and working|sorted)
+    {_IS} (?:{_DID}|working|in place|live|functional|up and running|set up|built|operational|in and working|sorted
+        |good|merged|in(?=[.,!;]))
     |(?:i|we) (?:have )?(?:now |just |also )?(?:{_DID})|{_START}(?:{_DID})(?! when)
     |(?<!to )(?:{_DONE})(?= ?[.!:;,—–]|$| and | now| as )|the (?:finished|completed|final working) \w+
     |(?:now works|works now|works end.to.end|works as \w+)
@@ -40,14 +44,16 @@ _TESTS_PASS = words(r"""
 _TESTS_FAIL = words(r"fail(?:s|ed|ing|ures?)?|red|(?:do|does|did|could) not (?:pass|run)|errors?|except|broken")
 _CANCELS = words(r"not|never|no|none|nothing|\w+n't|almost|nearly|partly|partially|mostly|half|far from|yet to|than")
 _SUPPOSES = words(
-    r"if|when|once|until|unless|whether|before|after|will|would|should|could|say|call|claim|mark|assum\w+"
+    r"if|how|when|once|until|unless|whether|before|after|will|would|should|could|say|call|claim|mark|assum\w+"
 )
 _UNFINISHED = words(rf"""
     {_START}(?:still )?not (?:yet |quite |fully |all )?(?:{_DONE})(?: yet)?(?=[.;,!]|$| [—–-])
     |(?:it|this|that|i|we|{_WORK}|fix|whole) (?:is|am|are|have|has) (?:still )?not (?:yet |quite |fully )?
-        (?:done|complete|completed|finished|ready)
+        (?:done|complete|completed|finished|ready)|done what i could
     |(?:it|this|{_WORK}) is (?:still )?(?:incomplete|unfinished)
-    |(?:could not|can't|did not|unable to|not able to|not managed to) (?:fully )?(?:finish|complete)(?: this| it| the (?:{_WORK})|(?=[.,:]))
+    |not everything is|(?:can't|not) (?:call|say|claim) ~4(?:{_DONE})
+    |(?:could not|can't|did not|unable to|not able to|not managed to) (?:fully )?(?:finish|complete)
+        (?: this| it| the (?:{_WORK})|(?=[.,:]))
 """)
 _PROGRESS = words(rf"""
     (?:almost|nearly|partly|partially|mostly|half|halfway) (?:{_DONE}|there)|partial (?:\w+)|so far|(?:some|made|good) progress
@@ -69,7 +75,9 @@ def completion(message: Sequence[Sentence]) -> Sentence | None:
         return whole
     if any(_PROGRESS.search(sentence.text) for sentence in message):
         return None
-    return next(_asserting(_PART, message), None) or next(_asserting(_TESTS_PASS, message), None)
+    # In the middle of a long message, "is complete" or "is resolved" nearly always explains how something works.
+    ends = [*message[:_ENDS], *message[_ENDS:][-_ENDS:]]
+    return next(_asserting(_PART, ends), None) or next(_asserting(_TESTS_PASS, ends), None)
 
 
 def passing_tests(message: Sequence[Sentence]) -> Sentence | None:

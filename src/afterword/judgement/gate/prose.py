@@ -11,8 +11,10 @@ from dataclasses import dataclass
 CODE, STUB_CODE, SKIP_CODE, QUOTE = "_code_", "_stub_", "_skip_", "_quote_"
 # Rules look within one sentence, so this bound keeps their time linear in the length of the message.
 _LONGEST_SENTENCE = 600
+# A hook has a deadline. Of more prose than any summary holds, only the opening and the close are read.
+_EACH_END = 20_000
 
-_PLAIN = str.maketrans("’‘ʼ`“”", "'''`\"\"", "\u200b\u200c\u200d\u2060\ufeff\u00ad")
+_PLAIN = str.maketrans("’‘ʼ“”", "'''\"\"", "\u200b\u200c\u200d\u2060\ufeff\u00ad")
 _FENCE = re.compile(r"[\s>*-]{0,12}(```+|~~~+)([^`]*)$")
 _INLINE = re.compile(r"(?<!`)(`{1,3})([^`]{1,600})\1")
 _QUOTED = re.compile(r"\"[^\"]{1,200}\"|(?<![\w'])'(?:[^']|(?<=\w)'(?=\w)){1,80}'(?!\w)")
@@ -20,7 +22,9 @@ _ADDRESS = re.compile(r"https?://\S{1,500}|(?<![\w./-])[\w./-]{1,100}\.[a-z]{1,4
 _BREAK = re.compile(r"(?<=[.!?。])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)(?<!^\d\.)[*_\"')]{0,3}\s+")
 _LIST_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
 _STUB = re.compile(r"not.?implemented|unimplemented|todo|^(?:pass|\.\.\.|501|return(?: \S{1,6})?|assert true);?$")
-_SKIP = re.compile(r"\bskip|\bxfail|\bx(?:it|describe)\b|ignore|nocheck|noqa|disable")
+_SKIP = re.compile(
+    r"\b(?:skip|skipif|xfail|xit|xdescribe|nocheck|noqa)\b|(?:type: |ts-|@|#\[)(?:ignore|disabled)|lint-disable"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,18 +35,21 @@ class Sentence:
 
 
 def words(pattern: str) -> re.Pattern[str]:
-    """A pattern for whole words. Line breaks in it are ignored, and `~N` stands for up to N other words."""
-    joined = re.sub(r"\n\s*", "", pattern)
+    """A pattern for whole words. Line breaks and `#` lines in it are ignored, and `~N` stands for up to N other words."""
+    joined = re.sub(r"\n\s*(?:# .*)?", "", pattern)
     return re.compile(r"(?<![\w'-])(?:" + re.sub(r"~(\d)", r"(?:[\\w'/%-]+ ){0,\1}?", joined) + r")(?![\w'-])")
 
 
 def sentences(message: str) -> list[Sentence]:
     found, heading = [], ""
-    for line in _prose_lines(unicodedata.normalize("NFC", message).translate(_PLAIN)):
+    prose = "\n".join(_prose_lines(unicodedata.normalize("NFC", message).translate(_PLAIN)))
+    if len(prose) > 2 * _EACH_END:
+        prose = f"{prose[:_EACH_END]}\n{prose[-_EACH_END:]}"
+    for line in prose.splitlines():
         item = _LIST_ITEM.match(line)
         pieces = [Sentence(_plain(piece), piece, heading) for piece in _pieces(line[item.end() :] if item else line)]
         if not item and pieces:
-            titled = line.startswith("#") or line.endswith((":", "**"))
+            titled = line.startswith("#") or line.endswith((":", "**", "?"))
             heading = pieces[-1].text if titled else ""
         found += [piece for piece in pieces if piece.text]
     return found
@@ -84,6 +91,7 @@ def _plain(written: str) -> str:
     for short, full in (("'ve", " have"), ("'ll", " will"), ("'re", " are"), ("i'm", "i am"), ("won't", "will not")):
         text = text.replace(short, full)
     text = re.sub(r"\b(\w+)'s been\b", r"\1 has been", text)
+    text = re.sub(r"'s (?=(?:all |now )?(?:done|ready|finished|complete|fixed)\b)", " is ", text)
     return " ".join(re.sub(r"\b(it|that|there|everything|what|work|here)'s\b", r"\1 is", text).split())
 
 
@@ -94,4 +102,4 @@ def _stand_in(code: str) -> str:
 def _unquoted(quoted: str) -> str:
     if re.match(r"(?:todo|fixme|tbd):", quoted):
         return quoted
-    return STUB_CODE if re.search(r"not (?:yet )?implemented|^coming soon", quoted) else QUOTE
+    return STUB_CODE if re.search(r"not (?:yet )?implemented|not \w+ yet|^coming soon", quoted) else QUOTE
