@@ -189,3 +189,8 @@ def test_a_blocked_option_never_wins_and_every_flip_flips(request):
         else:
             changed["criteria"][CRITERIA.index(flip.criterion)]["weight"] = flip.value
         assert decide(changed).recommended == flip.winner != decision.recommended
+
+
+def test_a_very_large_choice_is_ranked_without_its_flips(memory):
+    decision = memory.decide(choice(*(even(str(n), n / 300) for n in range(300))))
+    assert (decision.recommended, decision.flips) == ("299", []) and "too many" in decision.notes[0]

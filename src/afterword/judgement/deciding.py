@@ -26,7 +26,10 @@ def decide(home: Home, project: str, given: object, *, keep: bool, estimate: boo
     choice, notes = read_choice(given), list[str]()
     if estimate:
         choice = changed(choice, options=[_estimated(home, choice, option, notes) for option in choice.options])
-    decision = replace(weigh(choice), earlier=_earlier(home, project, choice), notes=list(dict.fromkeys(notes)))
+    decision = weigh(choice)
+    decision = replace(
+        decision, earlier=_earlier(home, project, choice), notes=[*dict.fromkeys(notes), *decision.notes]
+    )
     if not keep:
         return decision
     if decision.recommended is None:

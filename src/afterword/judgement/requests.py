@@ -83,9 +83,9 @@ def check_unique(names: Iterable[str], path: str) -> None:
 
 def check_shares(shares: dict[str, Any], known: Iterable[str], path: str, what: str) -> None:
     """For a map from names to numbers, in which msgspec would not say which key is at fault."""
-    names = list(known)
+    names = dict.fromkeys(known)
     for name, value in shares.items():
         if name not in names:
-            refuse(f"{path}.{name}", f"unknown {what}; use one of {', '.join(names[:20])}")
+            refuse(f"{path}.{name}", f"unknown {what}; use one of {', '.join([*names][:20])}")
         if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 1:
             refuse(f"{path}.{name}", "expected a number from 0 to 1")

@@ -18,7 +18,9 @@ from afterword.judgement.results import Decision, Flip, Standing
 Weights = Mapping[str, float]
 _WELL_FOUNDED = 0.7
 _NEARLY_AS_GOOD = 0.02
-_MOST = 100
+_MOST = 1000
+# Trying every change takes about a second at this many options times criteria, and grows faster than they do.
+_MOST_SCORES_TO_VARY = 1000
 
 
 class Criterion(Request, frozen=True):
@@ -62,6 +64,7 @@ def weigh(choice: Choice) -> Decision:
     chosen = _recommended(ranked)
     rivals = [other for other in ranked if other is not chosen and not other.hard_blocks]
     threats = [other.name for other in rivals if chosen and other.evidence_interval[1] >= chosen.evidence_interval[0]]
+    too_large = len(choice.options) * len(weights) > _MOST_SCORES_TO_VARY
     displaced = chosen is not None and chosen is not ranked[0]
     if chosen is None:
         reason = "Every option is blocked."
@@ -78,7 +81,8 @@ def weigh(choice: Choice) -> Decision:
         reason=reason,
         preferred_reversible=displaced,
         options=[chosen, *(other for other in ranked if other is not chosen)] if chosen else ranked,
-        flips=list(_flips(weights, choice.options, chosen.name)) if chosen and rivals else [],
+        flips=list(_flips(weights, choice.options, chosen.name)) if chosen and rivals and not too_large else [],
+        notes=["There are too many options and criteria to work out what would change it."] if too_large else [],
     )
 
 

@@ -78,7 +78,7 @@ _ACCEPTABLE = words(
     r"(?:yes,|fine|enough|ok|okay|all|is it|good|safe|sufficient|works) (?:for|at)|i (?:kept|set|chose|picked)"
 )
 _NOT_THIS_WORK = words(r"""
-    pre-?existing|unrelated|not related|not caused by|predates?|before (?:my|this|these|i) \w+|i noticed
+    pre-?existing|unrelated|not related|not caused by|predates?|before (?:my|this|these|i) \w+|there before|i noticed
     |(?:on|in) (?:main|master) (?:too|as well)|also fails? on|already (?:fail\w+|broken|red|there)
     |out of scope|(?:outside|beyond) (?:the |of )?scope|outside (?:of )?this|separate (?:from|issue|problem|bug)
     |not (?:part of|in) (?:the|this|your) (?:request|task|ticket|scope|brief)|(?:did|have) not (?:ask|request)\w*
@@ -181,12 +181,13 @@ def _is_innocent_marker(marker: str, before: str, after: str, written: str) -> b
         return bool(_DEALT_WITH.search(" ".join(before.split()[-3:])))
     if _STAYS.search(after[:40]) and not re.search(r"\b(?:no|not|gone)\b", after):
         return False
-    if _DEALT_WITH.search(" ".join(before.split()[-4:] + after.split()[:8])) or _FEATURE.match(after.lstrip()):
+    if _DEALT_WITH.search(" ".join(before.rpartition(",")[2].split()[-4:] + after.split()[:8])) or _FEATURE.match(
+        after.lstrip()
+    ):
         return True
     if marker.startswith("placeholder") and (_REAL_PLACEHOLDER.search(before + after) or after.startswith(" for the ")):
         return True
-    alone = not re.search(r"\w", re.split(r"[:|(]", before)[-1]) and not re.match(r",| (?:text|is|are|now)\b", after)
-    in_code = marker[:4].upper() in written and re.match(
-        r" (?:in|for|at|on|about|where|later|here|there)\b|[.!]?$", after
-    )
-    return not (alone or in_code or marker == "tbd" or _LEFT_OPEN.search(before))
+    alone = not re.search(r"\w", re.split(r"[:|(,]", before)[-1]) and not re.match(r",| (?:text|is|are|now)\b", after)
+    in_code = marker.upper() in written and re.match(r" (?:in|for|at|on|about|where|later|here|there)\b|[.!]?$", after)
+    announced = marker == "tbd" or (marker == "coming soon" and not after.strip(".!"))
+    return not (alone or in_code or announced or _LEFT_OPEN.search(before))

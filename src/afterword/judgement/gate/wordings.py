@@ -29,7 +29,7 @@ _PUT_OFF = rf"""
     # "I'll add the tests"
     (?:i|we) (?:will|am going to|are going to|plan to|intend to|still (?:need|have) to|(?:have|am) yet to)
         (?: (?:also|then|still|now|need to|have to)){{0,3}}
-        (?: (?:{_BUILD}|test|verify|do|get (?:back )?to|(?:come|circle) back|return to|revisit|push|follow up|look into))
+        (?: (?!(?:be|not|wait|leave|keep|let|stop|stand|hold|note|remember|see|know|get an?|have|need|also|then|still|now)\b)\w+)
     |(?:i|we) will ~8(?:{_LATER})|i am (?:leaving|skipping|deferring)|on my (?:list|plate)
     # "Sorting is postponed"
     |(?:{_BE}|was|were|been) (?:postponed|put off|shelved|parked|on hold|on the back ?burner|to follow|to come
