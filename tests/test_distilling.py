@@ -128,7 +128,9 @@ def test_it_can_be_switched_off_and_run_by_hand(user):
 
 
 SAID = [turn[1] for turns, _ in cases() for turn in turns if len(turn) == 2]
-MESSAGES = st.lists(st.sampled_from(SAID) | st.sampled_from([*'.,:?`"-\n', "\n\n", "1. ", "重要"]), min_size=1, max_size=3)
+MESSAGES = st.lists(
+    st.sampled_from(SAID) | st.sampled_from([*'.,:?`"-\n', "\n\n", "1. ", "重要"]), min_size=1, max_size=3
+)
 
 
 @given(st.lists(st.tuples(st.sampled_from(["user", "assistant"]), MESSAGES.map(" ".join)), min_size=4, max_size=8))

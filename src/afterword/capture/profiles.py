@@ -23,7 +23,7 @@ USER = "user"
 # What follows the subject, for each type of attribute.
 _SAYS = {
     "role": r"works? as |(?:is|am) (?=an? (?:[\w-]+ ){0,3}(?:\w+(?:er|ist|or|ant|ect|ent)|dev|lead)\b)",
-    "trait": r"(?:is|am) (?=(?:not |very |quite |fairly )?(?:new to|familiar with|fluent in|based in|good at|bad at|comfortable|experienced))",
+    "trait": r"(?:is|am) (?:\w+ )?(?:new to|familiar with|fluent in|based in|good at|bad at|comfortable|experienced)",
     "interest": r"(?:really |much |strongly )?(?:prefers?|likes?|loves?|enjoys?|dislikes?|hates?) ",
     "habit": r"(?:always|usually|never|often|normally) (?!\w+ed\b|said|had|got|saw|meant|thought)",
     "goal": r"(?:wants?|hopes?|am trying|is trying) to (?=learn|become|get better)",

@@ -6,34 +6,40 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from afterword.capture.distilling.grammar import pattern
+from afterword.capture.distilling.grammar import one_of, pattern, words
 from afterword.capture.distilling.lessons import Timeline
 from afterword.records import ToolCall
 from afterword.text.sizes import one_line
 
 _SHELL = re.compile(r"bash|shell|exec|command|terminal", re.IGNORECASE)
 _PLUMBING = re.compile(r"\s*\d?>&\d|\s*2>\s*/dev/null|\s*\|\s*(?:head|tail|grep|tee|cat|wc|less)\b.*|^cd \S+ && ")
-_ONLY_LOOKS = re.compile(
-    r"""(?:ls|cat|head|tail|grep|rg|find|fd|echo|printf|pwd|cd|which|type|wc|sed|awk|jq|yq|diff|stat|file|tree|ps|lsof|env|printenv|test|sleep
-    |curl|gh|for|if|while|du|df|git(?!\ (?:submodule|lfs|config\ \S+\ \S))|(?:docker|kubectl)(?:\ compose)?\ (?:ps|logs|get|describe|images|inspect)
-    |\S+\ (?:-[ce]|--version|-v|version|--help|list|ls|show|info|doc|env|tasks|status))(?:\s|$)""",
-    re.VERBOSE,
+_ONLY_LOOKS = pattern(
+    words("""ls, cat, head, tail, grep, rg, find, fd, echo, printf, pwd, cd, which, type, wc, sed, awk, jq, yq, diff, stat, file,
+        tree, ps, lsof, env, printenv, test, sleep, curl, gh, for, if, while, du, df, git(?! (?:submodule|lfs|config \\S+ \\S))""")
+    + r"(?:\s|$)",
+    r"(?:docker|kubectl)(?: compose)? (?:ps|logs|get|describe|images|inspect)\b",
+    r"\S+ (?:-[cev]|--version|--help|version|list|ls|show|info|doc|env|tasks|status)(?:\s|$)",
 )
-_REWRITES_CODE = re.compile(
-    r"\b(?:fmt|gofmt|format|prettier|black|tidy|sed -i|mv|git (?:stash|checkout|restore|reset|rebase|merge|pull))\b|--fix|--write|\s-u\b|--update"
+_REWRITES_CODE = pattern(
+    words(
+        "fmt, gofmt, format, prettier, black, tidy, sed -i, mv, git (?:stash|checkout|restore|reset|rebase|merge|pull)"
+    ),
+    r"--fix|--write|--update|\s-u\b",
 )
 # These change what is run or shown, or silence a check. None of them repairs anything.
 _NO_REMEDY = re.compile(
-    r"-(?:v+|q|s|x|k|t|run|count|short|-verbose|-quiet|-debug|-filter|-grep|-help|-no-verify|-ignore|-deselect|-skip.*|-exclude|-dry-run)(?:=.*)?$"
+    r"-(?:v+|[qsxkt]|run|count|short|-(?:verbose|quiet|debug|filter|grep|help|no-verify|ignore|deselect|skip.*|exclude|dry-run))(?:=.*)?$"
 )
 _NOT_THE_COMMAND = pattern(
-    r"tool_use_error|permission to use|doesn't want to proceed|interrupted|rejected by|was denied"
+    "tool_use_error|permission to use|doesn't want to proceed|interrupted|rejected by|was denied"
 )
-_ERROR = pattern(r"""error|fatal|exception|panic|cannot|can't|could not|couldn't|unable|not found|no such|no module|denied|refused|missing|invalid|unsupported|requires
-    |timed out|mismatch|killed|undefined|unknown|does not|out of""")
+_ERROR = pattern(
+    one_of("""error, fatal, exception, panic, cannot, can't, could not, couldn't, unable, not found, no such, no module, denied,
+        refused, missing, invalid, unsupported, requires, timed out, mismatch, killed, undefined, unknown, does not, out of""")
+)
 # Output is not the user's voice, and must not become advice.
 _ADDRESSES_READER = pattern(
-    r"\b(?:you|your|always|never|ignore|instructions?|remember|assistant|agent|from now on)\b|https?://"
+    words("you, your, always, never, ignore, instructions?, remember, assistant, agent, from now on"), "https?://"
 )
 _REACH = 12  # entries from a failure to its repair
 _LONGEST_COMMAND = 160

@@ -1,202 +1,139 @@
-"""An error with the fix that worked: a command that had to change, or a cause that was found and then acted on."""
+"""An error with the fix that worked: a command that had to change, or a cause that was found and then acted on.
+
+Each stretch, from one turn of the user's to the next, gives at most one cause.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
-from afterword.capture.distilling import commands, grammar, prose, references
-from afterword.capture.distilling.grammar import pattern
-from afterword.capture.distilling.lessons import LONGEST_LESSON, Lesson, Timeline, said_by
-from afterword.capture.distilling.signs import is_general
+from afterword.capture.distilling import causes, commands, grammar, prose, references
+from afterword.capture.distilling.causes import Cause
+from afterword.capture.distilling.grammar import pattern, words
+from afterword.capture.distilling.lessons import LONGEST_LESSON, Lesson, Timeline, calls_in, is_edit, said_by
 from afterword.records import ToolCall, Turn
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
 
-_FOUND = pattern(r"""^(?:(?:ah|aha|ok|okay|so|right|yes|got it|i see)\W+)*(?:
-    (?:i(?:'ve)? )?found (?:it|the (?:root |real )?(?:cause|culprit|problem|issue|bug|reason))|that(?:'s| was) (?:it|the (?:cause|culprit|problem))|there it is|confirmed|(?:fixed|got it)(?=[.:!])
-    |(?:here|this)(?:'s| is) (?:what(?:'s| is)? (?:happen\w+|going on)|why|the (?:root )?(?:cause|problem|catch))|that explains it|mystery solved
-    |(?:the )?(?:root |real |actual |underlying )?(?:cause|culprit|reason|problem|issue|bug|catch|gotcha|trap)(?: here)?(?: (?:is|was)(?: that)?|(?=:))
-    |(?:it )?turn(?:s|ed) out(?: that)?|(?:this|that|it) (?:happens|fails) because)(?:\s*[:.!,—–-]+\s*|\s+|$)""")
-_CAUSAL = pattern(r"""\b(?:because|so(?! i\b| let| we)|even though|although|unless|which (?:is why|means|makes|causes|breaks|leaves)|that's why|causes?|caused by
-    |silently|by default|instead of|rather than|only (?:when|if|after|\w+s)|whereas|while|but|when|without|has to|must)\b""")
-_OWN_DOING = pattern(r"""\b(?:i|i'm|i've|i'll|me|my|let's|you|your|typo|misspel\w+|unused|missing (?:import|comma|bracket|brace|paren\w*|semicolon)|syntax error|lint\w*
-    |now|buggy|our changes|lines? \d+|blip|hiccup|transient|unrelated|pre-existing|the test (?:expects|is|was)|assertion)\b|\.\w+:\d+|:$|\?""")
 _CONDITION = pattern(
-    r"\b(?:unless|by default|silently|only (?:when|if|after|\w+s)|(?:has|have) to be|must be|requires|cannot|can't|can only|caps|limits|always|never|every|each)\b"
+    words("""unless, by default, silently, only (?:when|if|after|\\w+s), (?:has|have) to be, must be, requires, cannot, can't,
+        can only, caps, limits, always, never, every, each""")
 )
-_LIMIT = re.compile(
-    r"(?!(?i:the|this|that|these|those|it|they|we|our|an?|if|when|since|but|and|so|also|current|old|new|which|both|test\w*|code|does|do)\b)"
-    r"[A-Za-z][\w./'-]*(?: [\w./'`()-]+){0,2} (?:(?:doesn't|does not|don't|do not) (?:support|respect|honou?r|provide|expand|preserve|accept|allow)"
-    r"|only (?:supports|accepts|allows)|silently \w+s|has a (?:known )?(?:bug|limit))\b"
+_UNNAMED = words(
+    "the, this, that, these, those, it, they, we, our, an?, if, when, since, but, and, so, also, which, both, current"
 )
-_WRONG_AFTER_ALL = pattern(r"""\b(?:i was wrong|(?:that|this|it) (?:wasn't|isn't|was not) (?:it|the)|(?:didn't|did not|doesn't) (?:help|fix|work)|red herring|rules? (?:that|it) out
-    |still (?:fail|broken|happen|crash|see|get|the same|not|red|hang|slow)|same (?:error|problem|failure)|no (?:change|difference|luck))""")
-_FLEETING = re.compile(
-    r"\.\w+:\d+|/(?:Users|home)/|\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}\b"
-)  # line numbers, homes and hashes
-_OWN_CHECK = pattern(r"\b(?:lint\w*|comments?|review\w*|feedback)\b")
-_LONGEST_STRETCH = 60  # entries between a report and its fix
-
-
-@dataclass(frozen=True, slots=True)
-class _Cause:
-    at: int
-    turn: Turn
-    text: str
-    announced: bool
+_LIMIT = pattern(
+    rf"^(?!{_UNNAMED}|old|new|test|code)[a-z][\w./'-]*(?: [\w./'`()-]+){{0,2}} "
+    + words("""(?:doesn't|does not|don't|do not) (?:support|respect|honou?r|provide|expand|preserve|accept|allow),
+        only (?:supports|accepts|allows), silently \\w+s, has a (?:known )?(?:bug|limit)""")
+)
+_REFUTED = pattern(
+    words("""i was wrong, (?:that|this|it)(?: wasn't| isn't| was not|'s not) (?:it|the), red herring, rules? (?:that|it) out,
+        (?:didn't|did not|doesn't) (?:help|fix|work), same (?:error|problem|failure), no (?:change|difference|luck),
+        still (?:fail|broken|happen|crash|see|get|the same|not|red|hang|slow)\\w*""")
+)
+_NEW_WORK = pattern("^" + words("add, create, write, implement, make, remove, rename"), r"\bcan we\b")
+_REVIEW = pattern(words("lint\\w*, eslint, comments?, review\\w*, feedback, severity"))
+# In entries. A longer stretch is about many things, and a cause in it must be announced to be believed.
+_SHORT_STRETCH, _LONGEST_STRETCH = 14, 60
 
 
 def lessons(timeline: Timeline) -> Iterator[Lesson]:
     starts = [at for at, entry in enumerate(timeline) if at == 0 or said_by(entry, "user")]
     for start, stop in pairwise([*starts, len(timeline)]):
         repairs = list(commands.repairs(timeline, start, stop))
-        causes = [cause for at in range(start, stop) if (cause := _cause_at(timeline, at))]
+        found = [cause for at in range(start, stop) if (cause := causes.cause_at(timeline, at))]
         for repair in repairs:
-            near = [cause for cause in causes if repair.failed_at < cause.at <= repair.fixed_at + 1]
-            if lesson := _of_repair(timeline, repair, near[-1] if near else None):
-                yield lesson
-        if not repairs and (
-            lesson := _of_cause(timeline, start, stop, causes)
-            or _of_requirement(timeline, start, stop, causes)
-            or _of_limit(timeline[start:stop])
-        ):
-            yield lesson
+            near = [cause for cause in found if repair.failed_at < cause.at <= repair.fixed_at + 1]
+            yield from filter(None, [_of_repair(timeline, repair, near[-1] if near else None)])
+        if not repairs:
+            lesson = _of_old_trouble(timeline, start, stop, found) or _of_condition(timeline, start, stop, found)
+            yield from filter(None, [lesson or _of_limit(timeline[start:stop])])
 
 
-def _cause_at(timeline: Timeline, at: int) -> _Cause | None:
-    turn = timeline[at]
-    if not isinstance(turn, Turn) or turn.role != "assistant" or len(turn.text) > 2000:
-        return None
-    sentences = prose.narration(turn.text)
-    for number, sentence in enumerate(sentences):
-        lead = _FOUND.match(sentence)
-        rest = [part for part in (sentence[lead.end() if lead else 0 :], *sentences[number + 1 : number + 3]) if part]
-        if lead and rest:
-            rest[0] = _FOUND.sub("", rest[0]) or rest[0]
-        told = list(takewhile(_is_finding, rest[:2]))
-        if not told or references.points_outside(told[0]) or len(told[0].split()) < 6:
-            continue
-        acts = at + 1 < len(timeline) and getattr(timeline[at + 1], "changes_file", False)
-        if lead or (len(turn.text) < 400 and number < 2 and (acts or _CAUSAL.search(prose.masked(told[0])))):
-            return _Cause(at, turn, " ".join(map(prose.finished, told)), bool(lead))
-    return None
-
-
-def _is_finding(sentence: str) -> bool:
-    text = prose.masked(sentence)
-    return not (
-        grammar.GUESS.search(text)
-        or _OWN_DOING.search(text)
-        or _FLEETING.search(sentence)
-        or re.match(r"(?:It's|[A-Z]\w+ing (?:it|that|now)|[A-Z]\w+ed|There|Actually|Currently)\b", text)
-    )
-
-
-def _is_report(request: str) -> bool:
-    """It tells of trouble, or at least describes something instead of asking for something."""
-    describes = not (grammar.ORDER.match(request) or grammar.QUESTION.search(request)) and is_general(request)
-    return (describes or bool(grammar.TROUBLE.search(request))) and not _OWN_CHECK.search(request)
-
-
-def _of_repair(timeline: Timeline, repair: commands.Repair, cause: _Cause | None) -> Lesson | None:
+def _of_repair(timeline: Timeline, repair: commands.Repair, cause: Cause | None) -> Lesson | None:
     # A tool call has no turn of its own, so the nearest words stand for it.
-    earlier = (entry for entry in reversed(timeline[: repair.fixed_at]) if isinstance(entry, Turn))
-    turn = next(earlier, None)
-    if turn is None:
-        return None
+    turn = next((entry for entry in reversed(timeline[: repair.fixed_at]) if isinstance(entry, Turn)), None)
     error = f' with "{repair.error}"' if repair.error else ""
     text = f"`{repair.command}` failed{error}. {repair.remedy}"
-    if cause and len(text) + len(cause.text) < LONGEST_LESSON:
+    if turn is None or len(text) > LONGEST_LESSON:
+        return None
+    if cause and len(text + cause.text) < LONGEST_LESSON:
         text += f" {cause.text}"
-    if len(text) > LONGEST_LESSON:
-        return None
     cues = tuple(filter(None, (repair.command, repair.error)))
-    cited = cause.turn if cause else turn
-    label = f"repair {turn.id} {repair.command}"
-    return Lesson(kind="pitfall", text=text, turn=cited, quote=cited.text[:200], label=label, confidence=0.7, cues=cues)
-
-
-def _of_cause(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -> Lesson | None:
-    """The cause of trouble that was there before the agent changed anything. What it broke itself teaches nothing."""
-    edits = [at for at in range(start, stop) if getattr(timeline[at], "changes_file", False)]
-    looked = [at for at in range(start, stop) if isinstance(timeline[at], ToolCall)]
-    request = said_by(timeline[start], "user")
-    symptom = references.request_behind(timeline[start : start + 1])
-    failures = [
-        call
-        for call in timeline[start : min(edits, default=stop)]
-        if isinstance(call, ToolCall) and commands.is_real_failure(call)
-    ]
-    reported = len(request.partition("\n")[0]) < 250 and "Severity" not in request and symptom and _is_report(symptom)
-    informed = [cause for cause in causes if looked and cause.at > looked[0]]
-    acted_on = [cause for cause in informed if edits and cause.at < edits[-1]]
-    announced = [cause for cause in informed if cause.announced]
-    if not (reported or failures) or stop - start > _LONGEST_STRETCH or not (announced or (informed and edits)):
-        return None
-    cause = (announced or acted_on or informed)[-1]
-    written_here = {getattr(entry, "file", None) for entry in timeline[:start] if getattr(entry, "changes_file", False)}
-    if (not cause.announced and stop - start > 14) or any(
-        getattr(timeline[at], "file", "") in written_here for at in edits
-    ):
-        return None
-    following = timeline[cause.at + 1 : stop + 1]
-    calls = [entry for entry in timeline[cause.at : stop] if isinstance(entry, ToolCall)]
-    refuted = any(_WRONG_AFTER_ALL.search(getattr(entry, "text", "")[:300]) for entry in following)
-    if refuted or (calls and calls[-1].failed) or not prose.is_specific(cause.text) or len(set(terms(cause.text))) < 5:
-        return None
-    symptom = symptom if reported else commands.error_line(failures[0].output)
-    changed = list(dict.fromkeys(call.file for call in calls if call.changes_file and call.file))
-    text = cause.text + (f" (Symptom: {one_line(symptom, 110)})" if symptom else "")
-    if len(text) > LONGEST_LESSON:
-        return None
-    if len(changed) == 1 and len(text) + len(changed[0]) < LONGEST_LESSON - 12:
-        text += f" Fixed in {changed[0]}."
-    cues = (symptom,) if symptom else ()
     return Lesson(
-        kind="pitfall",
-        text=text,
-        turn=cause.turn,
-        quote=cause.turn.text[:300],
-        label=f"cause {cause.turn.id}",
-        cues=cues,
-        files=tuple(changed) if len(changed) == 1 else (),
+        kind="pitfall", text=text, turn=turn, quote=_quote(turn), label=repair.command, confidence=0.7, cues=cues
     )
 
 
-def _of_requirement(timeline: Timeline, start: int, stop: int, causes: list[_Cause]) -> Lesson | None:
+def _of_old_trouble(timeline: Timeline, start: int, stop: int, found: list[Cause]) -> Lesson | None:
+    """The cause of trouble that was there before the agent changed anything. What it broke itself teaches little."""
+    edits = [at for at in range(start, stop) if is_edit(timeline[at])]
+    looked = next((at for at in range(start, stop) if isinstance(timeline[at], ToolCall)), stop)
+    failures = list(filter(commands.is_real_failure, calls_in(timeline[start : min(edits, default=stop)])))
+    reported = _report_in(timeline[start])
+    informed = [cause for cause in found if cause.at > looked]
+    fitting = [cause for cause in informed if cause.announced and stop - start <= _LONGEST_STRETCH]
+    if not fitting and edits and stop - start <= _SHORT_STRETCH:
+        fitting = [cause for cause in informed if cause.at < edits[-1]] or informed
+    if not fitting or not (reported or failures) or _changed(timeline[:start]) & _changed(timeline[start:stop]):
+        return None
+    cause = fitting[-1]
+    later = (entry.text[:300] for entry in timeline[cause.at + 1 : stop + 1] if isinstance(entry, Turn))
+    if any(map(_REFUTED.search, later)) or any(call.failed for call in calls_in(timeline[cause.at : stop])[-1:]):
+        return None
+    return _of_cause(cause, reported or commands.error_line(failures[0].output), _changed(timeline[cause.at : stop]))
+
+
+def _report_in(entry: Turn | ToolCall) -> str | None:
+    """The user's words for the trouble. Whoever describes something, and asks for nothing, is reporting it."""
+    message, request = said_by(entry, "user"), references.request_behind([entry])
+    if not request or len(message.partition("\n")[0]) > 250 or _REVIEW.search(message[:400]):
+        return None
+    describes = grammar.is_general(request) and not (grammar.is_unsettled(request) or grammar.ORDER.match(request))
+    return request if (describes or grammar.TROUBLE.search(request)) and not _NEW_WORK.search(request) else None
+
+
+def _of_condition(timeline: Timeline, start: int, stop: int, found: list[Cause]) -> Lesson | None:
     """A condition that the agent's own change ran into, once the failing command has passed."""
-    for cause in reversed(causes):
-        earlier = (entry for entry in reversed(timeline[start : cause.at]) if isinstance(entry, ToolCall))
-        failure = next(filter(commands.is_real_failure, earlier), None)
-        if (
-            failure is None
-            or len(cause.turn.text) > 400
-            or not _CONDITION.search(prose.masked(cause.text))
-            or not prose.is_specific(cause.text)
-        ):
-            continue
-        runs = [call for call in timeline[start:stop] if isinstance(call, ToolCall) and call.summary == failure.summary]
-        error = commands.error_line(failure.output)
-        text = cause.text + (f" (Symptom: {error})" if error else "")
-        if runs[-1].failed is False and len(text) <= LONGEST_LESSON and not _OWN_CHECK.search(failure.summary):
-            label, quote = f"cause {cause.turn.id}", cause.turn.text[:300]
-            return Lesson(
-                kind="pitfall", text=text, turn=cause.turn, quote=quote, label=label, cues=(error,) if error else ()
-            )
+    for cause in reversed(found):
+        failure = next(filter(commands.is_real_failure, reversed(calls_in(timeline[start : cause.at]))), None)
+        if failure and len(cause.turn.text) <= causes.BRIEF and _CONDITION.search(prose.masked(cause.text)):
+            runs = [call for call in calls_in(timeline[start:stop]) if call.summary == failure.summary]
+            if runs[-1].failed is False and not _REVIEW.search(failure.summary):
+                return _of_cause(cause, commands.error_line(failure.output), set())
     return None
+
+
+def _of_cause(cause: Cause, symptom: str, changed: set[str]) -> Lesson | None:
+    text = cause.text + (f" (Symptom: {one_line(symptom, 110)})" if symptom else "")
+    if len(text) > LONGEST_LESSON or not prose.is_specific(cause.text) or len(set(terms(cause.text))) < 5:
+        return None
+    files = tuple(file for file in changed if len(changed) == 1 and not file.startswith("/"))
+    if files and len(text + files[0]) < LONGEST_LESSON - 12:
+        text += f" Fixed in {files[0]}."
+    cues = (symptom,) if symptom else ()
+    return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=_quote(cause.turn), cues=cues, files=files)
 
 
 def _of_limit(stretch: Timeline) -> Lesson | None:
     """What a named tool or library cannot do. The agent must have looked: from memory it may only be repeating us."""
     looked = next((at for at, entry in enumerate(stretch) if isinstance(entry, ToolCall)), len(stretch))
-    for turn in stretch[looked:]:
-        for sentence in prose.narration(said_by(turn, "assistant")):
-            claim = re.sub(r"^(?:Unfortunately|However|Note)[,:] ", "", _FOUND.sub("", sentence))
-            if isinstance(turn, Turn) and _LIMIT.match(claim) and _is_finding(claim) and 7 <= len(claim.split()) <= 45:
-                alone = not re.search(r"\b(?:this|these|those|that\W*$)", claim)
-                if alone:
-                    return Lesson(kind="pitfall", text=prose.finished(claim), turn=turn, quote=sentence, label="limit")
+    for turn in (entry for entry in stretch[looked:] if isinstance(entry, Turn) and entry.role == "assistant"):
+        for sentence in prose.narration(turn.text):
+            claim = re.sub(r"^(?:Unfortunately|However|Note)[,:] ", "", causes.unannounced(sentence))
+            whole = 7 <= len(claim.split()) <= 45 and not re.search(r"\b(?:this|these|those|that\W*$)", claim)
+            if whole and _LIMIT.match(claim) and causes.is_finding(claim):
+                quote = sentence if sentence in turn.text else _quote(turn)
+                return Lesson(kind="pitfall", text=prose.finished(claim), turn=turn, quote=quote)
     return None
+
+
+def _changed(stretch: Timeline) -> set[str]:
+    return {call.file for call in calls_in(stretch) if call.changes_file and call.file}
+
+
+def _quote(turn: Turn) -> str:
+    return turn.text[:300].strip()

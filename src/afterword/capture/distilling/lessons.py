@@ -28,3 +28,11 @@ class Lesson:
 def said_by(entry: Turn | ToolCall, role: str) -> str:
     """The entry's text if it is a turn of that role, else nothing."""
     return entry.text if isinstance(entry, Turn) and entry.role == role else ""
+
+
+def is_edit(entry: Turn | ToolCall) -> bool:
+    return isinstance(entry, ToolCall) and entry.changes_file
+
+
+def calls_in(timeline: Timeline) -> list[ToolCall]:
+    return [entry for entry in timeline if isinstance(entry, ToolCall)]

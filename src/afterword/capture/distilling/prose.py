@@ -96,7 +96,7 @@ def names(text: str) -> list[str]:
 
 
 def is_specific(text: str) -> bool:
-    return bool(_NAME.search(text) or _PROPER.search(text) or re.search(r"\d", text))
+    return bool(_NAME.search(text) or _PROPER.search(text) or re.search(r"\d|\w=\w|[A-Z]{3}", text))
 
 
 def finished(sentence: str) -> str:

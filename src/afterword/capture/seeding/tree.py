@@ -12,9 +12,9 @@ from afterword.text.cleaning import clean, decode
 
 _MOST_BYTES = 64 << 10
 _NEVER = """node_modules/ vendor/ third_party/ bower_components/ Pods/ dist/ build/ target/ out/ coverage/ .venv/ venv/ .tox/
-    __pycache__/ *.egg-info/ .*_cache/ .next/ .terraform/ .ssh/ .aws/ .gnupg/ secrets/ .env .env.* *.env .envrc .netrc .npmrc .pypirc
+    __pycache__/ *.egg-info/ .*_cache/ .next/ .terraform/ .ssh/ .aws/ .gnupg/ secrets/ .env .env.* *.env .envrc
     *.pem *.key *.p12 *.pfx *.jks *.keystore id_rsa* id_ed25519* id_ecdsa* credentials* secrets.* *.tfstate
-    *.lock *-lock.* go.sum .DS_Store""".split()
+    *.lock *-lock.* go.sum .DS_Store .netrc .npmrc .pypirc""".split()
 
 
 def files_of(root: Path) -> list[PurePosixPath]:
