@@ -168,3 +168,17 @@ def test_a_stream_with_an_impossible_clock_is_set_aside(me, mate, deliver, clock
     mate.offer("From the far future.")
     assert "clock" in deliver().set_aside[0]
     assert me.texts() == []
+
+
+def test_a_second_save_under_one_id_cannot_displace_what_i_accepted(me, mate, deliver, machine, folder):
+    early, other = machine("early"), machine("other")
+    early.write_raw(SUBJECT, "memory.saved", {"memory": "unreadable"})
+    mate.write_raw(SUBJECT, "memory.saved", saved())
+    deliver()
+    other.sync(folder.address)
+    me.accept(SUBJECT)
+    for one in (early, me, other):
+        one.sync(folder.address)
+    assert (me.texts(), other.texts()) == (["A note."], [])
+    assert other.recall("note", project=other.folder) == []
+    assert other.verify().ok

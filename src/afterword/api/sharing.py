@@ -48,16 +48,18 @@ class Sharing(Base):
         if target is None:
             if personal or everywhere or all_projects or name is not None:
                 raise BadInput("Those options set a target up. Name the folder or the URL too.")
-            if not (saved := sync.targets(home.db)):
+            if not sync.targets(home.db):
                 raise BadInput("No target is saved. Run `afterword sync FOLDER` or `afterword sync postgresql://…`.")
-            return run(home, saved, {})
+            with targets.one_at_a_time(home):
+                return run(home, sync.targets(home.db), {})
         address = addresses.parse(target)
         if name is not None and not (name := normalise_remote(name) or clean(name).strip()):
             raise BadInput("The name is empty. Give what the project is called at the target.")
         others = {*projects.roots(home.db), *projects.with_memories(home.db)} if all_projects else set()
         wanted: dict[str, str | None] = dict.fromkeys(sorted(others | ({""} if everywhere else set())))
         wanted[self._project(project, writing=not dry_run).key] = name
-        result = run(home, [targets.set_up(home.db, address.text, wanted, personal=personal)], address.secrets)
+        with targets.one_at_a_time(home):
+            result = run(home, [targets.set_up(home.db, address.text, wanted, personal=personal)], address.secrets)
         if address.secrets:
             result.notes.append("The password was not saved. Put it in ~/.pgpass, so that sync can run by itself.")
         return result
@@ -68,7 +70,8 @@ class Sharing(Base):
 
     def stop_syncing(self, target: str | os.PathLike[str], *, project: Folder = None) -> None:
         """Take a project off a target. What was exchanged stays on both sides."""
-        targets.remove(self._home.db, addresses.parse(target).text, self._project(project).key)
+        with targets.one_at_a_time(self._home):
+            targets.remove(self._home.db, addresses.parse(target).text, self._project(project).key)
 
     @uses_models
     def recall_team(self, query: str, *, limit: int = 5) -> list[Hit]:

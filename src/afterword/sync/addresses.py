@@ -9,13 +9,13 @@ from urllib.parse import unquote
 
 from afterword.errors import BadInput
 
+UNREADABLE = "That URL cannot be read. Write postgresql://user@host:port/database, percent-encoding odd characters."
 _SCHEME = re.compile(r"postgres(?:ql)?://", re.IGNORECASE)
 _SECRET_PARAMETER = re.compile(r"(?<=[?&])((?:ssl)?password)=([^&]*)&?", re.IGNORECASE)
 # A password that was not percent-encoded may hold any of @ / ? and #, so it runs to the last @ before the parameters.
 _USER = re.compile(r"([^:/?]*):((?:(?![?&][a-z_]+=).)*)@", re.DOTALL)
-_PLACE = re.compile(
-    r"(?:[^:/?]*@)?(?:(?:\[[^\]]*\]|[^:/?,@]*)(?::\d*)?,?)(?:,(?:\[[^\]]*\]|[^:/?,@]*)(?::\d*)?)*(?:[/?].*)?"
-)
+_HOST = r"(?:\[[^\]]*\]|[^:/?,@]*)(?::\d*)?"
+_PLACE = re.compile(rf"(?:[^:/?]*@)?{_HOST}(?:,{_HOST})*(?:[/?].*)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,5 @@ def _server(rest: str) -> Address:
         secrets["password"] = unquote(user[2])
         rest = f"{user[1]}@{rest[user.end() :]}"
     if not _PLACE.fullmatch(rest) or not rest.isprintable():
-        raise BadInput(
-            "That URL cannot be read. Write postgresql://user@host:port/database, percent-encoding odd characters."
-        )
+        raise BadInput(UNREADABLE)
     return Address(f"postgresql://{rest}", secrets)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from afterword.errors import AfterwordError, BadInput
+from afterword.sync.addresses import UNREADABLE
 from afterword.sync.transport import printable
 
 try:
@@ -35,9 +36,13 @@ _DEFAULTS = {
 def connected(address: str, secrets: Mapping[str, str]) -> Iterator[Connection]:
     """Each statement is a transaction of its own."""
     try:
-        options: dict[str, Any] = _DEFAULTS | conninfo_to_dict(address) | {"client_encoding": "utf8", **secrets}
+        given = conninfo_to_dict(address)
     except (psycopg.Error, UnicodeError):
-        raise BadInput("That URL cannot be read. Write it as postgresql://user@host:port/database.") from None
+        raise BadInput(UNREADABLE) from None
+    if given.keys() & {"password", "sslpassword"}:
+        # It was spelled so oddly that it is still in the address, which is about to be saved.
+        raise BadInput(UNREADABLE)
+    options: dict[str, Any] = _DEFAULTS | given | {"client_encoding": "utf8", **secrets}
     try:
         # Statements are not prepared, so that a pooler in transaction mode works.
         with psycopg.connect(autocommit=True, prepare_threshold=None, **options) as connection:

@@ -9,7 +9,6 @@ from dataclasses import replace
 from afterword import problems
 from afterword.errors import AfterwordError
 from afterword.home import Home
-from afterword.posix import file_lock
 from afterword.store import items, jobs, ledger, memories, replica, sync
 from afterword.store.ledger import SHARED, Event
 from afterword.store.sync import Target
@@ -18,35 +17,32 @@ from afterword.sync.exchange import Exchange
 from afterword.sync.folder import Folder
 from afterword.sync.receiving import Arrivals
 from afterword.sync.results import Leaving, Synced
+from afterword.sync.targets import one_at_a_time
 from afterword.sync.transport import Transport
 
 
 def sync_saved(home: Home) -> None:
     """For the worker. A failure is kept with its target, where `status` shows it, and holds up no other."""
-    if home.settings.sync.automatic and (saved := sync.targets(home.db)):
-        with contextlib.suppress(AfterwordError):
-            run(home, saved, {})
+    if home.settings.sync.automatic:
+        with one_at_a_time(home), contextlib.suppress(AfterwordError):
+            run(home, sync.targets(home.db), {})
 
 
 def run(home: Home, chosen: Sequence[Target], secrets: Mapping[str, str]) -> Synced:
     """Every target is tried before the first failure is raised."""
     db, result, arrivals, failures = home.db, Synced(), Arrivals(), []
-    with file_lock(home.path / "sync.lock"):
-        for target in chosen:
-            try:
-                _sync_one(home, target, secrets, arrivals, result)
-            except AfterwordError as error:
-                failures.append(error)
+    for target in chosen:
+        try:
+            _sync_one(home, target, secrets, arrivals, result)
+        except AfterwordError as error:
+            failures.append(error)
     if arrivals.events:
         with db.write():
             jobs.request(db, "embed", home.now())
     if failures:
         raise failures[0] if len(failures) == 1 else AfterwordError(" ".join(map(str, failures)))
-    result.received, result.new, result.merged = (
-        arrivals.events,
-        len(arrivals.new),
-        len(arrivals.changed - arrivals.new),
-    )
+    result.received, result.new = arrivals.events, len(arrivals.new)
+    result.merged = len(arrivals.changed - arrivals.new)
     result.unchanged = len(arrivals.subjects - arrivals.new - arrivals.changed)
     result.conflicted = len(memories.conflicts(db, list(arrivals.subjects))) if arrivals.subjects else 0
     return result

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.posix import file_lock
 from afterword.store import ledger, origins, projects, replica, sync
 from afterword.store.database import Database
 from afterword.store.ledger import PRIVATE, SHARED, Stream
@@ -23,6 +25,11 @@ class SyncTarget:
     waiting: int  # events that it has yet to be sent
     error: str | None  # why the last attempt failed
     set_aside: list[str]
+
+
+def one_at_a_time(home: Home) -> AbstractContextManager[object]:
+    """Hold it from reading the saved targets until the last of them is synced or changed."""
+    return file_lock(home.path / "sync.lock")
 
 
 def standings(home: Home) -> list[SyncTarget]:
@@ -48,8 +55,9 @@ def standings(home: Home) -> list[SyncTarget]:
 def set_up(db: Database, address: str, wanted: dict[str, str | None], *, personal: bool) -> Target:
     """The target at an address, with these projects added. It is saved by its first sync that reaches it."""
     saved = [target for target in sync.targets(db) if target.address == address]
-    fitting = [target for target in saved if target.personal == personal] or ([] if personal else saved)
-    if saved and not fitting and not is_server(address):
+    # A server can be both kinds at once. A folder stays the kind that it was set up as.
+    fitting = [target for target in saved if target.personal == personal or not is_server(address)]
+    if personal and fitting and not fitting[0].personal:
         raise BadInput(f"{address} is a team sync folder. Private memories need a folder of their own.")
     target = fitting[0] if fitting else Target(address, personal, {})
     wanted = wanted | ({"": None} if target.personal else {})

@@ -73,7 +73,7 @@ def _by_words(connection: Connection, words: list[str], wanted: int, *, any_will
 def _active(connection: Connection, subjects: list[str]) -> list[Memory]:
     events: dict[str, dict[str, Event]] = defaultdict(dict)
     authors = {}
-    sql = f"{team_index.EVENTS} WHERE subject = ANY (%s) AND e.audience = '' ORDER BY clock, id COLLATE \"C\", stream"
+    sql = f"{team_index.EVENTS} WHERE subject = ANY (%s) AND e.audience = '' ORDER BY clock, id COLLATE \"C\", stream DESC"
     for shelf, author, owner, *row in connection.execute(sql, [subjects]):
         if not flaw(event := Event._make(row)):
             events[event.subject].setdefault(event.id, event._replace(project=printable(shelf, 200)))
