@@ -41,7 +41,7 @@ def graph_text(graph: Graph) -> str:
     ]
     edges = graph.edges
     if not graph.focus and nodes:
-        lines.append(", ".join(count(number, kind) for kind, number in graph.totals.items()) + ".")
+        lines.append("Things: " + ", ".join(f"{kind} {number:,}" for kind, number in graph.totals.items()))
         lines += ["", "Most often named:"]
         # A drawing can hold more than a list that is meant to fit one screen.
         shown = max(10, len(nodes) * 2 // 5)

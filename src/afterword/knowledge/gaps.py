@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
-from itertools import islice
+from itertools import islice, zip_longest
 from statistics import fmean
 
 from afterword.home import Home
@@ -28,7 +28,7 @@ _COLD, _DOUBTFUL = 0.3, 0.5
 
 
 def gaps(home: Home, project: Project, limit: int) -> list[Gap]:
-    """The most severe first. No kind takes more than a few places until every kind has had its share."""
+    """The most severe first. The kinds take places in turn, so that a long list of one hides no other."""
     network = load(home, project.key)
     held = memories.listed(home.db, Scope(project=project.key, without_kinds=("prediction",)))
     kinds = (
@@ -40,12 +40,10 @@ def gaps(home: Home, project: Project, limit: int) -> list[Gap]:
         _errors_without_fix(network),
         _isolated(network),
     )
-    ranked = [sorted(found, key=lambda gap: -gap.severity) for found in kinds]
-    places = sorted(
-        ((at, gap) for found in ranked for at, gap in enumerate(found)),
-        key=lambda p: (p[0] // _EACH_KIND, -p[1].severity),
-    )
-    return sorted((gap for _, gap in places[:limit]), key=lambda gap: -gap.severity)
+    each = max(_EACH_KIND, limit // 4)
+    ranked = [sorted(found, key=lambda gap: -gap.severity)[:each] for found in kinds]
+    in_turn = [gap for row in zip_longest(*ranked) for gap in row if gap]
+    return sorted(in_turn[:limit], key=lambda gap: -gap.severity)
 
 
 def coverage(home: Home, project: Project, question: str) -> Coverage:

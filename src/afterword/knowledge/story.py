@@ -68,7 +68,10 @@ def request_line(text: str, limit: int = _LINE) -> str:
 
 def commit_subject(command: str) -> str | None:
     found = _COMMIT_SUBJECT.search(command)
-    return one_line(found[found.lastindex or 0], _LINE) if found else None
+    if not found:
+        return None
+    # The archive keeps only the start of a long command.
+    return one_line(found[found.lastindex or 0], _LINE) + ("…" if found.end() == len(command) else "")
 
 
 def _belongs(memory: Memory, about: str | None) -> bool:
