@@ -47,7 +47,9 @@ def main(stores, corpora):
         print(f"{corpus.name}: {len(baseline)} questions, recall@10 {recall:.3f}, mrr {mrr:.3f}")
         for using, found in rows.items():
             cost = seconds[using] / seconds[()]
-            print(f"  {using[0]:12} recall@10 {change(found, baseline, 0)}  mrr {change(found, baseline, 2)}  time x{cost:.1f}")
+            print(
+                f"  {using[0]:12} recall@10 {change(found, baseline, 0)}  mrr {change(found, baseline, 2)}  time x{cost:.1f}"
+            )
 
 
 if __name__ == "__main__":

@@ -48,7 +48,12 @@ def topics(root):
             while missing := total - len(memory.memories(project=root)):
                 for _ in range(missing):
                     memory.remember(sentence(), project=root)
-            costs.append((min(cpu(lambda: memory.topics(project=root)) for _ in range(5)), peak(lambda: memory.topics(project=root))))
+            costs.append(
+                (
+                    min(cpu(lambda: memory.topics(project=root)) for _ in range(5)),
+                    peak(lambda: memory.topics(project=root)),
+                )
+            )
     (few_time, few_memory), (many_time, many_memory) = costs
     yield f"topics, {MANY} memories against {FEW}: time", many_time / few_time, 15
     yield f"topics, {MANY} memories against {FEW}: memory", many_memory / few_memory, 15

@@ -34,7 +34,10 @@ def run_tests(failing=None):
         ("See src/cart.py:12 and the Dockerfile.", {"src/cart.py": "file", "Dockerfile": "file"}),
         ("We call total() and then refund_order.", {"total": "symbol", "refund_order": "symbol"}),
         ("It ends in KeyError or ECONNRESET.", {"KeyError": "error", "ECONNRESET": "error"}),
-        ("Run pip install httpx, as Next.js needs @acme/ui.", dict.fromkeys(["httpx", "Next.js", "@acme/ui"], "package")),
+        (
+            "Run pip install httpx, as Next.js needs @acme/ui.",
+            dict.fromkeys(["httpx", "Next.js", "@acme/ui"], "package"),
+        ),
         ("The billing-service keeps carts in redis.", {"billing-service": "service", "redis": "service"}),
         ("Ask Maria, or @sam.", {"Maria": "person", "sam": "person"}),
         ("生成PDF时需要修改Dockerfile里的字体", {"Dockerfile": "file"}),
@@ -64,11 +67,16 @@ def test_a_stated_link_is_typed_dated_and_traceable(memory, text, link):
     [edge] = [edge for edge in memory.graph(link[0]).edges if edge.basis == "stated"]
     assert (edge.start, edge.relation, edge.end) == link
     assert edge.sources == (saved.id,)
-    assert abs(edge.last - memory.show(saved.id).memory.created) < timedelta(seconds=1)
+    assert abs(edge.last - memory.show(saved.id).created) < timedelta(seconds=1)
 
 
 @pytest.mark.parametrize(
-    "text", ["pool.py never caused the TimeoutError.", "Has pool.py caused the TimeoutError?", "If pool.py causes a TimeoutError, retry."]
+    "text",
+    [
+        "pool.py never caused the TimeoutError.",
+        "Has pool.py caused the TimeoutError?",
+        "If pool.py causes a TimeoutError, retry.",
+    ],
 )
 def test_a_denial_or_a_question_states_no_cause(memory, text):
     memory.remember(text)
@@ -160,7 +168,7 @@ def test_what_breaks_after_an_edit_is_an_association_with_counts(memory, user):
     assert ("test_total fails", "resolved_by", "cart.py") in links(memory.graph("test_total"))
     [edge] = [edge for edge in memory.causes("schema.py").edges if edge.end == "test_total fails"]
     assert (edge.start, edge.relation, edge.count, edge.out_of) == ("schema.py", "tends_to_precede", 3, 3)
-    assert memory.show(edge.sources[0]).turn.text == "Add a column"
+    assert memory.show(edge.sources[0]).text == "Add a column"
     shown = user.run("graph", "schema.py", "--causes").stdout
     assert "association: after 3 of 3 edits" in shown
     assert "caused" not in shown
@@ -168,11 +176,17 @@ def test_what_breaks_after_an_edit_is_an_association_with_counts(memory, user):
 
 
 def test_the_quick_rule_needs_three_occasions(memory):
-    texts = ["Touched rates.py and saw QuotaError.", "rates.py grew; QuotaError at noon.", "After rates.py, a QuotaError again."]
+    texts = [
+        "Touched rates.py and saw QuotaError.",
+        "rates.py grew; QuotaError at noon.",
+        "After rates.py, a QuotaError again.",
+    ]
     for text in texts:
         assert memory.causes().edges == []
         memory.remember(text)
-    assert [(edge.start, edge.end, edge.basis) for edge in memory.causes().edges] == [("rates.py", "QuotaError", "order")]
+    assert [(edge.start, edge.end, edge.basis) for edge in memory.causes().edges] == [
+        ("rates.py", "QuotaError", "order")
+    ]
 
 
 def test_a_chain_is_followed_three_steps_in_both_directions(memory):

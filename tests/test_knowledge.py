@@ -55,7 +55,7 @@ def fix_rounding(user, **options):
 def test_topics_gather_memories_under_their_subject(memory, notes):
     stray = memory.remember("Lunch is at noon.")
     *topics, other = memory.topics()
-    assert {topic.name.split(",")[0].lower(): members(topic) for topic in topics} == notes
+    assert {topic.name.split()[0].strip(",").lower(): members(topic) for topic in topics} == notes
     assert (other.name, members(other)) == ("Other", {stray.id})
 
 
@@ -92,7 +92,7 @@ def test_the_story_is_told_by_day_with_sources(memory, user):
     assert [first.title, second.title, third.title] == ["2026-06-01", "2026-06-03", "2026-06-15"]
     told = {entry.kind: entry for entry in first.entries}
     assert (told["commit"].text, told["conversation"].files) == ("Round half to even", ("src/cart.py",))
-    assert memory.show(told["conversation"].id).turn.text.startswith("The cart total")
+    assert memory.show(told["conversation"].id).text.startswith("The cart total")
     assert second.entries[0].text == "Export orders as CSV"
     assert [entry.id for entry in third.entries] == [decided.id]
     assert memory.story(since="2026-06-02", until="2026-06-03").chapters == [second]
@@ -101,20 +101,31 @@ def test_the_story_is_told_by_day_with_sources(memory, user):
 
 def test_the_chronicle_is_searched_by_words_and_date(memory, user):
     for session, day in (("a", "2026-05-01"), ("b", "2026-06-01")):
-        memory.ingest(user.talk(("user", f'Hello. Is "multi-agent" rounding right in {session}?'), session=session, day=day))
+        memory.ingest(
+            user.talk(("user", f'Hello. Is "multi-agent" rounding right in {session}?'), session=session, day=day)
+        )
     [chapter] = memory.story('rounded "multi-agent', until="2026-05-20").chapters
     [entry] = chapter.entries
-    assert (entry.text, entry.time.isoformat()) == ('Is "multi-agent" rounding right in a?', "2026-05-01T09:00:00+00:00")
+    assert (entry.text, entry.time.isoformat()) == (
+        'Is "multi-agent" rounding right in a?',
+        "2026-05-01T09:00:00+00:00",
+    )
     assert memory.story("kangaroo").chapters == []
 
 
 def test_the_story_is_told_by_topic(memory, notes, user):
     memory.ingest(user.talk(("user", "Why did the refund get no credit note?")))
-    chapters = {chapter.title.split(",")[0].lower(): chapter for chapter in memory.story(by="topic").chapters}
-    assert {title: chapter.conversations for title, chapter in chapters.items()} == {"refund": 1, "migration": 0, "email": 0}
+    chapters = {chapter.title.split()[0].strip(",").lower(): chapter for chapter in memory.story(by="topic").chapters}
+    assert {title: chapter.conversations for title, chapter in chapters.items()} == {
+        "refund": 1,
+        "migration": 0,
+        "email": 0,
+    }
 
 
-@pytest.mark.parametrize("options", [{"by": "moon"}, {"since": "soon"}, {"since": "1d", "until": "7d"}, {"about": "the"}])
+@pytest.mark.parametrize(
+    "options", [{"by": "moon"}, {"since": "soon"}, {"since": "1d", "until": "7d"}, {"about": "the"}]
+)
 def test_a_story_refuses_bad_input(memory, options):
     with pytest.raises(BadInput):
         memory.story(**options)
@@ -125,7 +136,7 @@ def test_a_note_is_written_from_the_latest_conversation_and_replaced_by_name(mem
         memory.note("rounding")
     memory.ingest(user.talk(("user", "An older matter that is now closed"), session="old", day="2026-05-01"))
     memory.ingest(fix_rounding(user))
-    note = memory.show(memory.note("rounding").id).memory
+    note = memory.show(memory.note("rounding").id)
     assert (note.kind, note.key, note.protected, note.source.conversation) == ("note", "rounding", True, "one")
     for part in ("branch main", "off by a cent", "Changed src/cart.py", "Round half to even", "summed in cents"):
         assert part in note.text
@@ -135,10 +146,12 @@ def test_a_note_is_written_from_the_latest_conversation_and_replaced_by_name(mem
 
 
 def test_inside_an_agent_the_note_is_of_its_own_conversation_up_to_now(memory, user):
-    memory.ingest([user.talk(("user", "Look into the slow checkout page"), session="mine"), fix_rounding(user, day="2026-06-09")])
+    memory.ingest(
+        [user.talk(("user", "Look into the slow checkout page"), session="mine"), fix_rounding(user, day="2026-06-09")]
+    )
     user.talk(("assistant", "The checkout was slow because it loaded every coupon."), session="mine")
     saved = user.ask("note", "checkout", env={"CLAUDECODE": "1", "CLAUDE_CODE_SESSION_ID": "mine"})
-    assert "every coupon" in memory.show(saved["id"]).memory.text
+    assert "every coupon" in memory.show(saved["id"]).text
 
 
 def test_each_gap_is_reported_until_it_is_filled(memory, user):
@@ -154,7 +167,14 @@ def test_each_gap_is_reported_until_it_is_filled(memory, user):
     memory.remember("There is a Kafka broker.")
     memory.recall("kangaroo licence")
     gaps = found()
-    assert gaps.keys() == {"file_without_memory", "conflict", "low_confidence", "error_without_fix", "isolated", "unanswered"}
+    assert gaps.keys() == {
+        "file_without_memory",
+        "conflict",
+        "low_confidence",
+        "error_without_fix",
+        "isolated",
+        "unanswered",
+    }
     assert (gaps["file_without_memory"].entities, gaps["low_confidence"].sources) == (("src/tax.py",), (guess.id,))
     assert [gap.kind for gap in memory.gaps(limit=1)] == ["conflict"]
     memory.resolve(right.id)

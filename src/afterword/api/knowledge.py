@@ -10,7 +10,7 @@ from afterword.errors import BadInput
 from afterword.knowledge.records import Coverage, Gap, Graph, Story, Topic
 from afterword.projects import Folder, Project
 from afterword.records import Saved
-from afterword.store import transcripts
+from afterword.store import memories, transcripts
 from afterword.store.memories import Scope
 from afterword.text.cleaning import clean
 from afterword.times import parse_past, to_ms
@@ -115,9 +115,12 @@ class Knowledge(Base):
     def gaps(self, *, project: Folder = None, limit: int = 20) -> list[Gap]:
         """What memory lacks or doubts, the most severe first."""
         from afterword.knowledge.gaps import gaps
+        from afterword.upkeep.staleness import refresh
 
         _check_range("limit", limit, _MOST_SHOWN)
-        return gaps(self._home, self._project(project), limit)
+        home, place = self._home, self._project(project)
+        held = memories.listed(home.db, Scope(project=place.key, without_kinds=("prediction",)))
+        return gaps(home, place, refresh(home, place, held), limit)
 
     @uses_models
     def coverage(self, question: str, *, project: Folder = None) -> Coverage:

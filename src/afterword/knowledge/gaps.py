@@ -27,10 +27,9 @@ _MANY_EDITS = 3
 _COLD, _DOUBTFUL = 0.3, 0.5
 
 
-def gaps(home: Home, project: Project, limit: int) -> list[Gap]:
+def gaps(home: Home, project: Project, held: Sequence[Memory], limit: int) -> list[Gap]:
     """The most severe first. The kinds take places in turn, so that a long list of one hides no other."""
     network = load(home, project.key)
-    held = memories.listed(home.db, Scope(project=project.key, without_kinds=("prediction",)))
     kinds = (
         _conflicts(home, held),
         _unanswered(home, project),

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from afterword.errors import BadInput
 from afterword.knowledge.records import Edge, Graph, Node
@@ -96,7 +97,7 @@ def path(network: Network, start: str, end: str) -> Graph:
     while queue:
         cost, way = heapq.heappop(queue)
         if (one := way[-1]) == end:
-            steps = (_edges_at(network, a, only=b)[0][1] for a, b in zip(way, way[1:], strict=False))
+            steps = (_edges_at(network, a, only=b)[0][1] for a, b in pairwise(way))
             return assemble(network, {key: way[: at + 1] for at, key in enumerate(way)}, steps, focus=(start, end))
         if one in seen or len(way) > _LONGEST_PATH:
             continue
@@ -150,7 +151,7 @@ def edge(network: Network, link: tuple[str, str, str], found: Sequence[Mentioned
 
 def sources_of(found: Sequence[Mentioned | Linked]) -> tuple[str, ...]:
     """Memories before turns, and the newest first."""
-    ordered = sorted(reversed(found), key=lambda one: one.conversation > 0)
+    ordered = sorted(found[::-1], key=lambda one: one.conversation > 0)
     return tuple(dict.fromkeys(one.source for one in ordered))[:_SOURCES]
 
 

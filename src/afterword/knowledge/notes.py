@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from afterword import lookup
 from afterword.capture.saving import save
@@ -12,7 +13,7 @@ from afterword.home import Home
 from afterword.knowledge.story import commit_subject, request_line
 from afterword.projects import Project
 from afterword.recall.graph.network import is_inside
-from afterword.records import Conversation, Memory, Saved, Source, ToolCall, Turn, new_id, short
+from afterword.records import Conversation, Memory, Saved, ToolCall, Turn, new_id, short
 from afterword.store import archive
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import entities
@@ -78,9 +79,8 @@ def write(home: Home, conversation: Conversation, name: str) -> Saved:
         key=name,
         text=f"{name}\n\n{body}",
         created=home.now(),
-        source=Source(
-            name="conversation", host=conversation.host, conversation=conversation.id, time=conversation.updated
-        ),
+        # Citing a turn lets erasing the conversation reach the note.
+        source=replace(purpose.source, name="conversation", speaker=None, time=conversation.updated),
         project=conversation.project,
         confidence=0.8,
         protected=True,

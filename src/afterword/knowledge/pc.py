@@ -17,7 +17,7 @@ _LARGEST_CONDITION = 3
 
 def discover(table: Matrix) -> dict[tuple[int, int], float]:
     """Each edge with its Pearson correlation. One whose direction is unknown appears both ways. No column may be constant."""
-    correlation = np.corrcoef(table, rowvar=False)
+    correlation = np.atleast_2d(np.corrcoef(table, rowvar=False))
     near, separators = _skeleton(correlation, len(table))
     arrows: set[tuple[int, int]] = set()
     for middle, ends in near.items():

@@ -99,8 +99,8 @@ def _sittings(home: Home, scope: Scope) -> Iterator[_Happening]:
             for time, command in sitting.commits
             if (subject := commit_subject(command))
         }
-        subject = replace(_as_subject(turn, turn.text), files=files, cues=(line, *list(commits)[:3]))
-        yield _Happening(entry, subject, list(commits.values()))
+        about = replace(_as_subject(turn, turn.text), files=files, cues=(line, *list(commits)[:3]))
+        yield _Happening(entry, about, list(commits.values()))
 
 
 def _matches(home: Home, scope: Scope, about: str) -> Iterator[_Happening]:

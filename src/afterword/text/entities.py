@@ -35,8 +35,9 @@ _NOT_NAMES = STOP_WORDS | frozenset(
     thursday friday saturday sunday mondays fridays yes ok okay todo note never always true false none null nil error
     errors warning fail failed pass new old fix add use run get set let's i'm i'll i've i'd e.g i.e etc step phase task
     option test tests file files user name string self main int bool err please thanks hey hi everyone someone nobody
-    param params return returns type api cli json url http https html css sql yaml head main uuid utc and all the
-    len str print println make append range func function code bug key value before after summary update delete select insert where""".split()
+    param params return returns type api cli json url http https html css sql yaml head main uuid utc and all the len
+    str print println make append range func function code bug key value before after summary update delete select
+    insert where""".split()
 )
 _START, _END = r"(?<![\w./@~-])", r"(?![\w/-]|\.\w)"
 _MODULE = r"@?[A-Za-z_][\w/-]*(?:\.[\w/-]+)*"
@@ -44,10 +45,11 @@ _IDENTIFIER = r"(?:_*[a-z][a-z\d]+[A-Z]|[A-Z][a-z\d]+[A-Z][A-Za-z]|_*[A-Za-z][A-
 _PERSON = r"[A-Z][a-z]{2,}(?: [A-Z][a-z]+)?"
 _FILE = rf"(?:~|\.\.?)?/?(?:[\w.@\[\]-]+/)*\.?\w[\w.-]*\.(?:{_EXTENSIONS})"
 _BARE_FILE = r"(?:[\w.-]+/)*(?:(?:Docker|Make|Gem|Just|Proc)file|\.gitignore|\.env(?:\.[a-z]+)?)"
-_ERROR_CLASS = r"(?!(?:No|New|With|Run|Is|Has|Test|Handle)[A-Z])[A-Z][A-Za-z0-9]+(?:Error|Exception|Warning)|(?:Read|Connect)Timeout"
+_ERROR_CLASS = r"(?!(?:No|New|With|Run|Is|Has|Test)[A-Z])[A-Z][A-Za-z0-9]+(?:Error|Exception|Warning)|Err[A-Z]\w+"
 _ERROR_CODE = (
     r"E(?:CONN[A-Z]+|NO(?:ENT|SPC|MEM|TFOUND)|ACCES|PERM|PIPE|TIMEDOUT|ADDRINUSE|MFILE)|SIGSEGV|OOMKilled|TS\d{4}"
 )
+_ERROR_STATUS = r"ERR_\w+|HTTP [45]\d\d|(?:Read|Connect)Timeout"
 _ASKING = r"[Aa]sk|[Pp]ing|[Aa]ccording to|(?:owned|reviewed|approved|maintained|reported) by"
 _ACTING = "said|asked|prefers|decided|wrote|owns|maintains|reviewed|approved|suggested"
 # In order of precedence: what one pattern has taken, no later one sees. A group, if there is one, is the name.
@@ -59,7 +61,7 @@ _PATTERNS = [
         ("package", r"\.js", rf"{_START}(?i:next|node|vue|nuxt|nest|three|chart|express|ember|d3)\.js{_END}"),
         ("package", r"\.(?:com|org|in)/", rf"{_START}((?:github\.com|gitlab\.com|golang\.org|gopkg\.in)/[\w.-]+/[\w-]+)[\w/-]*"),
         ("file", r"\.[a-z]|[a-z]file", rf"{_START}(?:{_FILE}|{_BARE_FILE}){_END}"),
-        ("error", "E[rxA-Z]|Warning|Timeout|TS|OOM|HTTP", rf"\b(?:{_ERROR_CLASS}|{_ERROR_CODE}|Err[A-Z]\w+|ERR_\w+|HTTP [45]\d\d)\b"),
+        ("error", "E[rxA-Z]|Warning|Timeout|TS|OOM|HTTP", rf"\b(?:{_ERROR_CLASS}|{_ERROR_CODE}|{_ERROR_STATUS})\b"),
         ("package", "import ", rf"^[ \t]*(?:from ({_MODULE}) import\b|import ({_MODULE})(?: as \w+)?;?$)"),
         ("package", r"import |require\(", rf"""(?:\bimport (?:.{{1,80}} from )?|\brequire\()["']({_MODULE})["']"""),
         ("package", " install | add ", rf"\b(?:pip3?|uv|poetry|p?npm|yarn|cargo|gem|bun) (?:install|add) (?:-\S+ )*({_MODULE})"),

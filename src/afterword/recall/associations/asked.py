@@ -48,7 +48,9 @@ class Asked:
                 if pool == "memory":
                     hits = [memory_hit(memory, {}) for memory in memories.by_number(db, numbers).values()]
                 else:
-                    hits = [turn_hit(t, {}, t.text[:LONGEST_HIT]) for t in archive.turns_by_number(db, numbers).values()]
+                    hits = [
+                        turn_hit(t, {}, t.text[:LONGEST_HIT]) for t in archive.turns_by_number(db, numbers).values()
+                    ]
                 found |= {hit.id: hit for hit in hits}
         # What is only associated with poor answers is no better than they are.
         weak = all(hit.weak for hit in self.hits)

@@ -56,7 +56,9 @@ def _pairs(text: str, kind: str | None, tags: Iterable[str] = (), files: Iterabl
 
 
 def _bundle(pairs: Iterable[Pair]) -> NDArray[np.float32]:
-    total: NDArray[np.float32] = np.sum([_vector(f"role {role}") * _vector(value) for role, value in pairs], 0, np.float32)
+    total: NDArray[np.float32] = np.sum(
+        [_vector(f"role {role}") * _vector(value) for role, value in pairs], 0, np.float32
+    )
     return total
 
 

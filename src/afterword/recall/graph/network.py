@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 
 from afterword.errors import StoreBusy
 from afterword.home import Home
@@ -47,7 +48,7 @@ class Network:
         names = [
             *(entity.name for entity in entities(text)),
             *words,
-            *map(" ".join, zip(words, words[1:], strict=False)),
+            *map(" ".join, pairwise(words)),
         ]
         return [key for key in dict.fromkeys(map(self.key, names)) if key in self.things]
 
