@@ -39,6 +39,11 @@ def run_tests(failing=None):
             dict.fromkeys(["httpx", "Next.js", "@acme/ui"], "package"),
         ),
         ("The billing-service keeps carts in redis.", {"billing-service": "service", "redis": "service"}),
+        ("app.py imports requests.", {"app.py": "file", "requests": "package"}),
+        (
+            "The auth service needs the arrow library, not the standard library.",
+            {"auth service": "service", "arrow": "package"},
+        ),
         ("Ask Maria, or @sam.", {"Maria": "person", "sam": "person"}),
         ("生成PDF时需要修改Dockerfile里的字体", {"Dockerfile": "file"}),
         ("Nothing here, e.g. at https://example.com/a.py or me@example.com, names any file(s).", {}),

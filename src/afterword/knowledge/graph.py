@@ -151,8 +151,8 @@ def edge(network: Network, link: tuple[str, str, str], found: Sequence[Mentioned
 
 def sources_of(found: Sequence[Mentioned | Linked]) -> tuple[str, ...]:
     """Memories before turns, and the newest first."""
-    ordered = sorted(found[::-1], key=lambda one: one.conversation > 0)
-    return tuple(dict.fromkeys(one.source for one in ordered))[:_SOURCES]
+    ordered = sorted(found, key=lambda one: not one.conversation)
+    return tuple(dict.fromkeys(one.source for one in reversed(ordered)))[:_SOURCES]
 
 
 def assemble(

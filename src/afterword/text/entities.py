@@ -50,6 +50,7 @@ _ERROR_CODE = (
     r"E(?:CONN[A-Z]+|NO(?:ENT|SPC|MEM|TFOUND)|ACCES|PERM|PIPE|TIMEDOUT|ADDRINUSE|MFILE)|SIGSEGV|OOMKilled|TS\d{4}"
 )
 _ERROR_STATUS = r"ERR_\w+|HTTP [45]\d\d|(?:Read|Connect)Timeout"
+_THE = r"\b[Tt]he (?!(?:standard|whole|entire|first|second|right|wrong|current|existing|shared|external|internal|parent)\b)"
 _ASKING = r"[Aa]sk|[Pp]ing|[Aa]ccording to|(?:owned|reviewed|approved|maintained|reported) by"
 _ACTING = "said|asked|prefers|decided|wrote|owns|maintains|reviewed|approved|suggested"
 # In order of precedence: what one pattern has taken, no later one sees. A group, if there is one, is the name.
@@ -65,6 +66,9 @@ _PATTERNS = [
         ("package", "import ", rf"^[ \t]*(?:from ({_MODULE}) import\b|import ({_MODULE})(?: as \w+)?;?$)"),
         ("package", r"import |require\(", rf"""(?:\bimport (?:.{{1,80}} from )?|\brequire\()["']({_MODULE})["']"""),
         ("package", " install | add ", rf"\b(?:pip3?|uv|poetry|p?npm|yarn|cargo|gem|bun) (?:install|add) (?:-\S+ )*({_MODULE})"),
+        ("package", " imports ", r"\.[a-z]{1,4}`? imports `?([a-z][\w-]+)`?(?=[,;]|\.?$|\. | and | for | to | in )"),
+        ("package", " (?:librar|package|crate|gem)", rf"{_THE}`?([a-z][\w-]+)`? (?:library|package|crate|gem)\b"),
+        ("service", " service", rf"{_THE}([a-z]+ service)\b"),
         ("package", "@", rf"{_START}@[a-z][\w-]*/[a-z][\w-]*{_END}"),
         ("service", "-[sagwd]", rf"{_START}[a-z][a-z\d-]*-(?:service|svc|api|gateway|worker|db){_END}"),
         ("person", "@", rf"{_START}@([A-Za-z][A-Za-z\d-]+)(?![\w/(-]|\.\w)"),

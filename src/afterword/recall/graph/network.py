@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -101,9 +100,12 @@ def occasion(mention: Mentioned) -> int | str:
 
 def load(home: Home, project: str | None) -> Network:
     db = home.db
-    # Behind a long write, what was read before is better than an error.
-    with contextlib.suppress(StoreBusy):
+    try:
         update(db, project)
+    except StoreBusy:
+        # Behind a long write, what was read before is better than an error. An empty graph would mislead.
+        if not graph.mentions(db, project, 1):
+            raise
     with db.snapshot():
         progress = graph.progress(db)
         if progress.generation != index.generation(db):
