@@ -83,6 +83,19 @@ def test_a_topic_opens_by_number_name_words_or_memory(memory, notes):
         memory.topics("kangaroo")
 
 
+def test_conversations_join_topics(memory, user):
+    for number in range(28):
+        part = ("coupon discount", "postage parcel")[number % 2]
+        user.talk(("user", f"Checkout basket order {part}"), session=f"s{number}")
+        user.talk(("user", f"Unrelated{number} wording{number}"), session=f"t{number}")
+    memory.ingest(user.home / ".claude/projects")
+    topics = memory.topics()
+    assert sum(len(topic.conversations) for topic in topics) == 56
+    assert all(len({entry.text for entry in topic.conversations}) == 1 for topic in topics if topic.name != "Other")
+    [opened] = memory.topics("coupon")
+    assert memory.show(opened.conversations[0].id).text.endswith("coupon discount")
+
+
 def test_the_story_is_told_by_day_with_sources(memory, user):
     memory.ingest(fix_rounding(user, day="2026-06-01"))
     memory.ingest(user.talk(("user", "Go ahead:\n\n# Export orders as CSV\n\nSteps…"), session="two", day="2026-06-03"))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.knowledge.records import Entry, Topic
+from afterword.knowledge.story import conversations
 from afterword.knowledge.topics import OTHER, Cluster, cluster
 from afterword.projects import Project
 from afterword.recall.heat import heat
@@ -18,28 +20,35 @@ from afterword.text.terms import terms
 
 # A topic with more memories than fit on a screen is divided.
 _DIVIDED_ABOVE = 25
-
-
-def entry_of(memory: Memory, limit: int = 200) -> Entry:
-    text = one_line(fit(memory.text, limit), limit)
-    return Entry(id=memory.id, kind=memory.kind, text=text, time=memory.observed, files=memory.files)
+_LINE = 200
 
 
 def topics(home: Home, project: Project, wanted: str | None) -> list[Topic]:
-    held = memories.listed(home.db, memories.Scope(project=project.key, without_kinds=("prediction",)))
-    clusters, parents = cluster(home, held), (project.name,)
+    """Conversations count as well as memories, because most of what a project is about is never saved as a memory."""
+    scope = memories.Scope(project=project.key, without_kinds=("prediction",))
+    talked = conversations(home, scope)
+    clusters = cluster(home, [*memories.listed(home.db, scope), *(subject for _, subject in talked)])
+    lines = {entry.id: entry for entry, _ in talked}
     if wanted is None or not clusters:
-        return [_topic(home, one, parents) for one in clusters]
+        return [_topic(home, one, lines, (project.name,)) for one in clusters]
+    chosen, above = _choose(home, clusters, wanted)
+    parents = (project.name, *above)
+    parts = [_topic(home, part, lines, (*parents, chosen.name)) for part in _parts(home, chosen)]
+    return [replace(_topic(home, chosen, lines, parents), subtopics=parts)]
+
+
+def _choose(home: Home, clusters: Sequence[Cluster], wanted: str) -> tuple[Cluster, tuple[str, ...]]:
+    """A topic, or a subtopic with the name of the topic above it."""
     if named := _named(clusters, wanted):
-        return [_opened(home, named, parents)]
+        return named, ()
     for parent in clusters:
         if named := next((one for one in _parts(home, parent) if one.name.casefold() == wanted.casefold()), None):
-            return [_opened(home, named, (*parents, parent.name))]
+            return named, (parent.name,)
     fitting = max(clusters, key=lambda one: _fit(one, terms(wanted)))
-    if not _fit(fitting, terms(wanted)):
+    if wanted.isdigit() or not _fit(fitting, terms(wanted)):
         names = "; ".join(one.name for one in clusters[:8])
         raise BadInput(f"No topic fits {one_line(wanted, 100)!r}. The largest are: {names}.")
-    return [_opened(home, fitting, parents)]
+    return fitting, ()
 
 
 def _named(clusters: Sequence[Cluster], wanted: str) -> Cluster | None:
@@ -65,18 +74,20 @@ def _parts(home: Home, whole: Cluster) -> list[Cluster]:
     return parts if len(parts) > 1 else []
 
 
-def _opened(home: Home, one: Cluster, parents: tuple[str, ...]) -> Topic:
-    return _topic(home, one, parents, [_topic(home, part, (*parents, one.name)) for part in _parts(home, one)])
-
-
-def _topic(home: Home, one: Cluster, parents: tuple[str, ...], subtopics: Sequence[Topic] = ()) -> Topic:
+def _topic(home: Home, one: Cluster, lines: dict[str, Entry], parents: tuple[str, ...]) -> Topic:
+    held = [memory for memory in one.memories if memory.id not in lines]
     # Rounded, so that of memories that are about as hot the more typical comes first.
-    ranked = sorted(zip(one.memories, heat(home, one.memories), strict=True), key=lambda pair: -round(pair[1], 1))
+    ranked = sorted(zip(held, heat(home, held), strict=True), key=lambda pair: -round(pair[1], 1))
     return Topic(
         name=one.name,
         keywords=one.keywords,
         size=len(one.memories),
-        memories=[entry_of(memory) for memory, _ in ranked],
+        memories=[_entry(memory) for memory, _ in ranked],
+        conversations=[lines[subject.id] for subject in one.memories if subject.id in lines],
         parents=parents,
-        subtopics=list(subtopics),
     )
+
+
+def _entry(memory: Memory) -> Entry:
+    text = one_line(fit(memory.text, _LINE), _LINE)
+    return Entry(id=memory.id, kind=memory.kind, text=text, time=memory.observed, files=memory.files)

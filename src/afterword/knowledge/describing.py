@@ -9,6 +9,7 @@ from afterword.records import short
 from afterword.text.sizes import count, one_line
 from afterword.times import day
 
+_MOST_EXAMPLES = 20
 _EVIDENCE = {
     "stated": "stated {times}",
     "edits": "association: after {count} of {out_of} edits",
@@ -72,29 +73,37 @@ def _entry_line(entry: Entry) -> str:
     return f"[{short(entry.id)}] {entry.text} ({entry.kind}, {day(entry.time)})"
 
 
+def _sizes(conversations: int, memories: int) -> str:
+    sizes = {"conversation": conversations, "memory": memories}
+    return ", ".join(count(size, noun) for noun, size in sizes.items() if size)
+
+
+def _heading(topic: Topic) -> str:
+    return f"{topic.name} ({_sizes(len(topic.conversations), len(topic.memories))})"
+
+
 def topics_text(topics: Sequence[Topic], *, opened: bool) -> str:
     if not topics:
-        return 'No topics yet: they form from memories. Try `afterword ingest` or `afterword remember "…"`.'
+        return 'No topics yet. Try `afterword ingest` or `afterword remember "…"`.'
     if not opened:
-        lines = [
-            f"{number:>3}. {topic.name} ({count(topic.size, 'memory')})\n"
-            f"     [{short(topic.memories[0].id)}] {one_line(topic.memories[0].text, 100)}"
-            for number, topic in enumerate(topics, 1)
-        ]
+        lines = []
+        for number, topic in enumerate(topics, 1):
+            lines.append(f"{number:>3}. {_heading(topic)}")
+            for entry in [*topic.memories, *topic.conversations][:1] if number <= _MOST_EXAMPLES else ():
+                lines.append(f"     [{short(entry.id)}] {one_line(entry.text, 100)}")
         return "\n".join([*lines, "", "Open one with `afterword topics NUMBER`."])
     topic = topics[0]
-    lines = [f"{' > '.join([*topic.parents, topic.name])} ({count(topic.size, 'memory')})"]
-    for part in topic.subtopics:
-        lines += ["", f"  {part.name} ({count(part.size, 'memory')})"]
-        lines += [f"    {_entry_line(entry)}" for entry in part.memories]
-    return "\n".join(lines + ([] if topic.subtopics else [f"  {_entry_line(entry)}" for entry in topic.memories]))
+    lines = [" > ".join([*topic.parents, _heading(topic)])]
+    for part in topic.subtopics or [topic]:
+        lines += ["", _heading(part)] if topic.subtopics else []
+        lines += [f"  {_entry_line(entry)}" for entry in (*part.memories, *part.conversations)]
+    return "\n".join(lines)
 
 
 def story_text(story: Story) -> str:
     blocks = []
     for chapter in story.chapters:
-        sizes = {"conversation": chapter.conversations, "memory": chapter.memories}
-        lines = [f"{chapter.title} ({', '.join(count(size, noun) for noun, size in sizes.items() if size)})"]
+        lines = [f"{chapter.title} ({_sizes(chapter.conversations, chapter.memories)})"]
         lines += [f"  About: {', '.join(chapter.things)}"] if chapter.things else []
         for entry in chapter.entries:
             when = "%H:%M " if chapter.title == day(entry.time) else "%Y-%m-%d "

@@ -21,10 +21,10 @@ _Links = list[dict[int, float]]
 
 _NEAREST = 4
 # A common term compares a text with only so many others on each side of it in time.
-_WINDOW = 12
+_WINDOW = 6
 _TERMS_COMPARED = 24
 # Vectors are compared exactly within blocks of at most this many, cut in several ways.
-_BLOCK, _CUTS = 256, 3
+_BLOCK, _CUTS = 256, 2
 # Unrelated texts reach this cosine.
 _CHANCE = 0.25
 _WEAKEST_LINK = 0.03
@@ -88,9 +88,9 @@ def _nearest_by_words(weighted: Sequence[Bag]) -> Iterator[list[int]]:
 def _nearest_by_vector(vectors: Floats) -> list[set[int]]:
     nearest: list[set[int]] = [set() for _ in vectors]
     embedded = np.flatnonzero(vectors.any(axis=1))
-    for cut in range(_CUTS if len(embedded) > _BLOCK else 1):
+    for cut in range(_CUTS if len(embedded) > _BLOCK else min(1, len(embedded))):
         for block in _blocks(vectors, embedded, cut):
-            order = np.argsort(-(vectors[block] @ vectors[block].T), axis=1, kind="stable")
+            order = np.argpartition(-(vectors[block] @ vectors[block].T), min(_NEAREST, len(block) - 1), axis=1)
             for one, others in zip(block.tolist(), block[order[:, : _NEAREST + 1]].tolist(), strict=True):
                 nearest[one].update(other for other in others if other != one)
     return nearest
@@ -117,8 +117,8 @@ def _merge(links: _Links) -> list[list[int]]:
     between = dict(enumerate(map(dict, links)))
     degree = {one: sum(near.values()) for one, near in between.items()}
     members = {one: [one] for one in between}
-    # Asking more of a large collection keeps the number of groups near the square root of the number of texts.
-    floor = max(1.0, math.sqrt(len(links)) / 2.5) / (sum(degree.values()) or 1)
+    # Chosen by reading the topics of 120 notes. A small collection has too few links to ask so much of.
+    floor = min(max(1.0, math.sqrt(len(links)) / 2.5), 4.4) / (sum(degree.values()) or 1)
 
     def pairs(one: int) -> Iterator[tuple[float, int, int]]:
         for other, weight in between[one].items():

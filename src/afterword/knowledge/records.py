@@ -59,8 +59,9 @@ class Entry:
 class Topic:
     name: str
     keywords: tuple[str, ...]
-    size: int
+    size: int  # memories and conversations
     memories: list[Entry]  # hottest first
+    conversations: list[Entry]  # the most typical first
     parents: tuple[str, ...] = ()  # from the project down
     subtopics: list[Topic] = field(default_factory=list)
 

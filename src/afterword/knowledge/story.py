@@ -60,6 +60,15 @@ def story(home: Home, scope: Scope, about: str | None, by: str, limit: int) -> S
     return Story(chapters=[_chapter(title, groups[title], each) for title in titles], more=len(groups) - len(titles))
 
 
+def conversations(home: Home, scope: Scope) -> list[tuple[Entry, Memory]]:
+    """Each conversation's line, and what it is about in the form that clustering takes."""
+    openings: dict[str | None, _Happening] = {}
+    with home.db.snapshot():
+        for happening in sorted(_sittings(home, scope), key=lambda one: _order(one.entry)):
+            openings.setdefault(happening.subject.source.conversation, happening)
+    return [(happening.entry, happening.subject) for happening in openings.values()]
+
+
 def request_line(text: str, limit: int = _LINE) -> str:
     """What a request is about: the heading of a pasted plan, else its opening."""
     heading = _HEADING.search(text[:300])

@@ -38,7 +38,7 @@ def graph(run: Run, thing: str | None, to: str | None, causes: bool, depth: int,
 @command("topics", KNOWLEDGE)
 @click.argument("topic", nargs=-1)
 def topics(run: Run, topic: tuple[str, ...]) -> None:
-    """List what the memories are about, or open one topic.
+    """List what the project is about, or open one topic.
 
     TOPIC is its number or name, some words about it, or the id of one of its memories.
     """

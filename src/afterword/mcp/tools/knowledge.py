@@ -33,7 +33,7 @@ def causes(caller: Caller, thing: Annotated[str | None, "A file or an error."] =
 
 @tool(read_only=True)
 def topics(caller: Caller, topic: Annotated[str | None, "A number, name or subject to open."] = None) -> str:
-    """List what the project's memories are about, or the memories of one topic."""
+    """List what the project's memories and conversations are about, or those of one topic."""
     return describing.topics_text(caller.memory.topics(topic, project=caller.project), opened=topic is not None)
 
 
