@@ -89,7 +89,7 @@ def topics_text(topics: Sequence[Topic], *, opened: bool) -> str:
         lines = []
         for number, topic in enumerate(topics, 1):
             lines.append(f"{number:>3}. {_heading(topic)}")
-            for entry in [*topic.memories, *topic.conversations][:1] if number <= _MOST_EXAMPLES else ():
+            for entry in max(topic.memories, topic.conversations, key=len)[:1] if number <= _MOST_EXAMPLES else ():
                 lines.append(f"     [{short(entry.id)}] {one_line(entry.text, 100)}")
         return "\n".join([*lines, "", "Open one with `afterword topics NUMBER`."])
     topic = topics[0]

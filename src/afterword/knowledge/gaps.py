@@ -147,7 +147,7 @@ def _stale(held: Sequence[Memory]) -> Iterator[Gap]:
 
 def _weak_topics(home: Home, held: Sequence[Memory]) -> Iterator[Gap]:
     for topic in cluster(home, held):
-        where = "outside any topic" if topic.name == OTHER else f"in “{topic.name}”"
+        where = "outside any topic" if topic.name == OTHER else f"about “{topic.name}”"
         doubtful = [memory for memory in topic.memories if memory.confidence < _DOUBTFUL]
         cold = [m for m, value in zip(topic.memories, heat(home, topic.memories), strict=True) if value < _COLD]
         if doubtful:
@@ -165,7 +165,7 @@ def _weak_topics(home: Home, held: Sequence[Memory]) -> Iterator[Gap]:
                 kind="cold",
                 severity=_severity(len(cold) // 10, 0.5),
                 detail=f"None of the {len(cold):,} memories {where} has been used lately.",
-                suggestion="Read them with `afterword topics`, and forget what no longer holds.",
+                suggestion="Read them with `afterword show`, and forget what no longer holds.",
                 entities=topic.keywords[:3],
                 sources=tuple(memory.id for memory in cold[:5]),
             )

@@ -108,7 +108,8 @@ def _sittings(home: Home, scope: Scope) -> Iterator[_Happening]:
             for time, command in sitting.commits
             if (subject := commit_subject(command))
         }
-        about = replace(_as_subject(turn, turn.text), files=files, cues=(line, *list(commits)[:3]))
+        titles = () if line == one_line(turn.text, _LINE) else (line,)
+        about = replace(_as_subject(turn, turn.text), files=files, tags=titles, cues=tuple(commits)[:3])
         yield _Happening(entry, about, list(commits.values()))
 
 

@@ -23,13 +23,14 @@ _WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W\d{UNSPACED}][^\W{UNSPACED}]+(?:[-'â
 # Words that any note about software may hold, and so name no subject.
 _PLAIN = frozenset(
     terms(
-        """actually add already always another anything around ask back bad better big break call case change check code
-        come could create current default different else enough even ever every everything exist fail file find first
-        fix get give go going good got happen help however include inside instead issue keep know last leave like line
-        long look lot made make many maybe mean much need never new next nothing now old one outside per plain prefer
-        problem put rather really refuse return right run say see seem set show since someone something start still stop
-        sure take tell thing think three time today try two us use used user using via want way well went whole within
-        without work would wrong yes yet"""
+        """actually add adjust already always another anything appear around ask back bad better big break call case
+        change check code come continue could create current default different else enough even ever every everything
+        example exist fail false file find first fix follow get give go going good got happen help however implement
+        include inside instead issue keep know last leave like line long look lot made make many maybe mean miss much
+        need never new next nothing now old one outside pass per plain prefer problem proper put rather really refuse
+        return right run say see seem set show since someone something start stay still stop sure take tell thing think
+        three time today true try two unless update us use used user using via want way well went whole within without
+        work would wrong yes yet"""
     )
 )
 
@@ -65,12 +66,17 @@ def cluster(home: Home, memories: Sequence[Memory]) -> list[Cluster]:
     return clusters + ([Cluster(OTHER, (), alone)] if alone else [])
 
 
+def _opening(memory: Memory) -> str:
+    """Without addresses and absolute paths, whose words say where a thing is and not what it is."""
+    return re.sub(r"(?<!\S)(?:https?://|~?/\w+/)\S+", "", memory.text[:_LONGEST_READ])
+
+
 def _labels(memory: Memory) -> list[str]:
     return [*memory.tags, *(PurePosixPath(file).stem for file in memory.files[:3])]
 
 
 def _bag(memory: Memory) -> dict[str, float]:
-    counts = Counter(terms(" ".join([memory.text[:_LONGEST_READ], *memory.cues, *_labels(memory) * 2])))
+    counts = Counter(terms(" ".join([_opening(memory), *memory.cues, *_labels(memory) * 2])))
     return {term: 1 + math.log(count) for term, count in counts.items() if term not in _PLAIN and not term.isdigit()}
 
 
@@ -90,7 +96,7 @@ def _words(memory: Memory) -> dict[str, tuple[str, float]]:
     found: dict[str, tuple[str, float]] = {}
     for text, weight in (
         (" ".join(memory.tags), 2.0),
-        (memory.text[:_LONGEST_READ], 1.0),
+        (_opening(memory), 1.0),
         (" ".join(memory.cues), 0.6),
     ):
         for match in _WORD.finditer(text):
@@ -104,7 +110,7 @@ def _words(memory: Memory) -> dict[str, tuple[str, float]]:
 
 def _fitness(word: str, position: int) -> float:
     """A subject is a noun, and is named early."""
-    doubtful = word.endswith(("ed", "ly")) or (len(word) == 2 and not word.isupper())
+    doubtful = word.endswith(("ed", "ly")) or len(word) > 16 or (len(word) == 2 and not word.isupper())
     return (0.5 if doubtful else 1.0) * (1.4 if position < 40 else 1.0)
 
 
