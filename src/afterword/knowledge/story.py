@@ -79,8 +79,11 @@ def commit_subject(command: str) -> str | None:
     found = _COMMIT_SUBJECT.search(command)
     if not found:
         return None
+    subject = one_line(found[found.lastindex or 0], _LINE)
+    if found.end() < len(command):
+        return subject
     # The archive keeps only the start of a long command.
-    return one_line(found[found.lastindex or 0], _LINE) + ("…" if found.end() == len(command) else "")
+    return f"{subject}…" if len(subject) >= 30 else None
 
 
 def _belongs(memory: Memory, about: str | None) -> bool:

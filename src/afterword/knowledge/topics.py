@@ -101,7 +101,8 @@ def _words(memory: Memory) -> dict[str, tuple[str, float]]:
     ):
         for match in _WORD.finditer(text):
             word, before = re.sub(r"['’]s$", "", match[0]), text[max(0, match.start() - 2) : match.start()]
-            if (word.istitle() and before in ("", ". ", ": ")) or (word.isupper() and len(word) > 4):
+            # The capital of a first word, or of a word in a title, is no part of it.
+            if (word.istitle() and (weight > 1 or before in ("", ". ", ": "))) or (word.isupper() and len(word) > 4):
                 word = word.lower()
             if (own := terms(word)) and own[-1] not in _PLAIN and len(word) <= 30 and not before.endswith("."):
                 found.setdefault(own[-1], (word, weight * _fitness(word, match.start())))
