@@ -25,7 +25,7 @@ _SIGNALS = {
     "navigation": ("history", "navigation"),
 }
 # The most that one signal adds, as a share of the best score. Chosen before measuring, and not tuned.
-_WEIGHT = 0.2
+_WEIGHT = 0.1
 _BROUGHT_IN = 10
 
 
