@@ -99,7 +99,7 @@ def strengthen(change: Change, old: Memory, repeat: Memory) -> None:
             "protected": old.protected or repeat.protected,
             "deadline": repeat.deadline or old.deadline,
             "confidence": max(old.confidence, repeat.confidence) if repeat.confidence > 0.5 else old.confidence,
-            "file_hashes": old.file_hashes | {file: h for file, h in repeat.file_hashes.items() if file in old.files},
+            "file_hashes": old.file_hashes | (repeat.file_hashes if set(repeat.files) <= set(old.files) else {}),
             "data": unretired(old),
         }
         fields = {name: value for name, value in wanted.items() if value != getattr(old, name)}

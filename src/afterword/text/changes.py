@@ -120,7 +120,9 @@ class _Pair:
             return False
         if self.announced:
             renamed = _names(old, gone) and _names(new, come)
-            return bool(gone or _ends(new)) and (renamed or self._verbs_agree() or self.similarity >= _AKIN)
+            # A bare "now" that takes nothing away only adds to the old note.
+            departs = bool(gone) or any(word.written in english.CHANGES - {"now"} for word in new.words)
+            return departs and (renamed or self._verbs_agree() or self.similarity >= _AKIN)
         additive = english.ADDITIVE & {word.key for word in old.words[old.verb :][:2]} & new.all_keys
         return bool(gone and come) and not additive and self._fills_the_same_place()
 

@@ -34,7 +34,8 @@ _UNITS = {
 _KINDS = {"months": "time", "kb": "size", "mb": "size", "gb": "size", "tb": "size"}
 _OFTEN = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month", "yearly": "year"}
 _ORDINALS = {"1st": "first", "2nd": "second", "3rd": "third"}
-_PERIODS = "second|minute|hour|day|night|week|month|year"
+# In "a second approver", `second` is no period.
+_PERIODS = "second(?! (?!per|for|in|on|at)[a-z])|minute|hour|day|night|week|month|year"
 _START = r"(?<![\w./:=§-])"
 _WORDS = re.compile(
     rf"\b(?:({'|'.join(_TENS)})[- ]({'|'.join(_SMALL[1:10])})|({'|'.join(_SPELLED)}))\b(?![-_/]\w{{1,3}}\b)", re.I

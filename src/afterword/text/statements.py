@@ -228,7 +228,7 @@ def _word(token: str, *, opens: bool) -> Word:
         return Word(written, key, "name", spelling=token if re.match(r"[a-z]+[A-Z]", token) else None)
     if written in english.FILLERS:
         return Word(written, written, "filler")
-    is_derived = bool(re.search(r"(?:ation|ance|ent|or|ive|al|ful|able|ic)s?$", written))
+    is_derived = bool(re.search(r"(?:ation|ance|ent|or|[ts]ive|al|ful|able|ic)s?$", written))
     return Word(written, key, "linking" if key in english.LINKING_VERBS and not is_derived else "content")
 
 
