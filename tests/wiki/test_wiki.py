@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from markdown_it import MarkdownIt
-from wiki_notes import NOTES, append, article, edit, everything, files, findings
+from wiki_notes import NOTES, REPORTS, append, article, edit, everything, files, findings, report
 
 from afterword import AfterwordError, BadInput
 from afterword.wiki.keeping import keep_current, log_conversation
@@ -184,6 +184,17 @@ def test_a_daily_log_tells_what_was_asked_and_what_came_of_it(user, memory):
     assert not re.search("Let me|thanks|Action Items", log)
     cited = re.search(r"never flushed.*\(turn `(\w+)`\)", log)[1]
     assert memory.show(cited).text == TALK[3][1]
+
+
+def test_conversations_that_left_no_memory_become_articles_too(user, memory):
+    for number in range(3):
+        for subject in REPORTS:
+            memory.ingest(user.talk(*report(subject, number), session=f"{subject}{number}"))
+    assert (memory.memories(), memory.compile_wiki().articles) == ([], len(REPORTS))
+    page = article(memory, REPORTS["export"]).read_text()
+    cited = re.findall(r"turn `(\w+)`", page.partition("## History")[2])
+    assert [REPORTS["export"] in memory.show(turn).text for turn in cited] == [True] * 3
+    assert "[[daily/2026-06-01|" in page
 
 
 def test_daily_logs_follow_the_time_zone(user, memory):

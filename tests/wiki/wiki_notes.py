@@ -20,6 +20,19 @@ NOTES = {
 }
 
 
+REPORTS = {
+    "export": "The exporter streams spreadsheet rows, quotes commas, zips large files and uploads each archive to storage",
+    "search": "Search ranks product titles, boosts fresh stock, folds accents, suggests spellings and caches popular queries",
+}
+
+
+def report(subject, number):
+    return [
+        ("user", f"Look at {subject} ticket {number} for {subject} users."),
+        ("assistant", f"{REPORTS[subject]} ({number})."),
+    ]
+
+
 def files(memory):
     root = memory.wiki_path()
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}

@@ -12,6 +12,7 @@ from afterword.records import Memory, short
 from afterword.text.passages import sentences
 from afterword.text.sizes import count
 from afterword.wiki import markup
+from afterword.wiki.episodes import citation, is_episode
 from afterword.wiki.folder import DAILY
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -40,7 +41,7 @@ class Listing:
     updated: str
 
 
-def spelled_out(parts: Sequence[str]) -> str:
+def _spelled_out(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
@@ -77,14 +78,17 @@ class Articles:
 
     def _summary(self, slug: str, memories: list[Memory]) -> str:
         if slug in self._outline.connections:
-            return f"{count(len(memories), 'memory')} in {count(len(self._related[slug]), 'topic')}."
-        first = next(iter(self._prose.get(slug, ())), None) or Statement(memories[0].text, [memories[0].id])
-        opening = plain(next(iter(sentences(first.text[:400])), ""), 140)
-        return f"{count(len(memories), 'memory')}, such as: {opening} ({cite('memory', first.sources[0])})"
+            return f"{_tally(memories)}, in {count(len(self._related[slug]), 'topic')}."
+        if told := self._told(slug, memories, 200):
+            return told[0]
+        typical = memories[0]
+        example = typical.text if is_episode(typical) else next(iter(sentences(typical.text[:400])), "")
+        return f"{_tally(memories)}, such as: {plain(example, 140)} ({citation(typical)})"
 
     def _concept(self, slug: str, memories: list[Memory]) -> str:
         disputed = [memory for memory in memories if memory.id in self._material.rivals]
-        settled = sorted((m for m in memories if m.id not in self._material.rivals), key=_by_standing)
+        settled = sorted((m for m in memories if m not in disputed and not is_episode(m)), key=_by_standing)
+        history = sorted(filter(is_episode, memories), key=lambda memory: memory.observed, reverse=True)
         # A short list is read whole, and splitting it would only add headings.
         cut = _KEY_POINTS if len(settled) > _KEY_POINTS + 2 else len(settled)
         details = defaultdict(list)
@@ -95,12 +99,13 @@ class Articles:
         return markup.page(
             self._front_matter(slug, memories, aliases=often, tags=_tags(memories)),
             f"# {plain(self._titles[slug])}",
-            "\n".join(self._told(slug)),
+            "\n".join(self._told(slug, memories)),
             self._lead(slug, memories, often),
             markup.section("## Key Points", [self._line(slug, memory, with_kind=True) for memory in settled[:cut]]),
             markup.section("## Disagreements", [self._line(slug, memory, with_kind=True) for memory in disputed]),
             "## Details" if details else "",
             *(markup.section(f"### {heading}", details[heading]) for heading in SUBHEADINGS if heading in details),
+            markup.section("## History", [self._line(slug, episode) for episode in history]),
             *self._ending(slug, memories),
         )
 
@@ -111,7 +116,7 @@ class Articles:
             self._front_matter(slug, memories, connects=topics),
             f"# {plain(self._titles[slug])}",
             f"{thing} comes up in {count(len(topics), 'topic')}, so a change to it may bear on each of them. "
-            f"These are the {count(len(memories), 'memory')} that name it.",
+            f"It is named in {_tally(memories)}.",
             "## Evidence",
             *(markup.section(f"### {plain(self._titles[topic])}", lines) for topic, lines in evidence.items()),
             *self._ending(slug, memories),
@@ -124,23 +129,27 @@ class Articles:
             title=self._titles[slug], **fields, sources=sources, created=created, updated=updated
         )
 
-    def _told(self, slug: str) -> list[str]:
-        told = self._prose.get(slug, ())
-        return [f"{plain(s.text)} ({', '.join(cite('memory', source) for source in s.sources)})" for s in told]
+    def _told(self, slug: str, memories: list[Memory], limit: int = 2000) -> list[str]:
+        cited = {short(memory.id): citation(memory) for memory in memories}
+        return [
+            f"{plain(s.text, limit)} ({', '.join(map(cited.__getitem__, s.sources))})"
+            for s in self._prose.get(slug, ())
+        ]
 
     def _lead(self, slug: str, memories: list[Memory], often: list[str]) -> str:
         first, last = self._span(memories)
         kinds = [count(times, kind) for kind, times in Counter(memory.kind for memory in memories).most_common()]
-        lead = [f"This page holds {spelled_out(kinds)}, from {first if first == last else f'{first} to {last}'}."]
+        lead = [f"This page holds {_spelled_out(kinds)}, from {first if first == last else f'{first} to {last}'}."]
         if self._titles[slug] == OTHER:
             lead.append("Each is the only one on its subject so far.")
         elif often:
-            lead.append(f"They most often name {spelled_out([*map(markup.code, often)])}.")
+            lead.append(f"They most often name {_spelled_out([*map(markup.code, often)])}.")
         return " ".join(lead)
 
     def _ending(self, slug: str, memories: list[Memory]) -> list[str]:
         link = partial(self._wiki.link, slug)
-        sources = [f"- {link(log)}" for log in self._logs(memories)]
+        logs = [link(log, log.partition("/")[2]) for log in self._logs(memories)]
+        sources = [f"- Daily logs: {', '.join(logs)}"] if logs else []
         direct = Counter(m.author or m.source.name for m in memories if not self._log_of(m))
         sources += [f"- {count(times, 'memory')} saved by {plain(name, 60)}" for name, times in direct.most_common()]
         return [
@@ -153,7 +162,7 @@ class Articles:
 
     def _line(self, slug: str, memory: Memory, *, with_kind: bool = False) -> str:
         day, log = self._wiki.day(memory.observed), self._log_of(memory)
-        notes = [cite("memory", memory.id), self._wiki.link(slug, log, day) if log else day]
+        notes = [citation(memory), self._wiki.link(slug, log, day) if log else day]
         notes += ["verified"] if memory.source.verified else []
         notes += [f"from {plain(memory.author, 60)}"] if memory.author else []
         notes += [f"due {self._wiki.day(memory.deadline)}"] if memory.deadline else []
@@ -172,6 +181,12 @@ class Articles:
     def _span(self, memories: list[Memory]) -> tuple[str, str]:
         times = [memory.observed for memory in memories]
         return self._wiki.day(min(times)), self._wiki.day(max(times))
+
+
+def _tally(memories: list[Memory]) -> str:
+    episodes = sum(map(is_episode, memories))
+    counts = {"memory": len(memories) - episodes, "conversation": episodes}
+    return _spelled_out([count(times, noun) for noun, times in counts.items() if times])
 
 
 def _by_standing(memory: Memory) -> tuple[bool, ...]:

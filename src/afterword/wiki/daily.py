@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import PurePosixPath
@@ -16,6 +16,7 @@ from afterword.store.database import hash64
 from afterword.text.erased import Scrubber, tombstones_for
 from afterword.text.sizes import one_line
 from afterword.wiki import exchanges, markup
+from afterword.wiki.episodes import episode_of
 from afterword.wiki.folder import DAILY, is_in
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -30,6 +31,7 @@ _FILES_NAMED = 6
 class Entry:
     start: str
     text: str
+    episode: Memory | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +100,7 @@ def sittings(wiki: Wiki, conversation: int, secret: Scrubber) -> dict[str, Sitti
 def due(wiki: Wiki, material: Material) -> list[_Due]:
     """The conversations whose entries are missing or out of date."""
     learned: dict[str | None, list[Memory]] = defaultdict(list)
-    for memory in (*material.active.values(), *(memory for memory in material.ended if memory.status == "fulfilled")):
+    for memory in (*material.active.values(), *material.ended):
         learned[conversation_of(memory)].append(memory)
     known = {key.partition(" ")[2]: stamp for key, stamp in wiki.records("entry", Entry).stamps().items()}
     summarised = {
@@ -136,6 +138,12 @@ def write_logs(wiki: Wiki, material: Material) -> None:
             wiki.retire(slug)
 
 
+def with_episodes(wiki: Wiki, material: Material) -> Material:
+    """Call it once the logs are written."""
+    found = (entry.episode for entry in wiki.records("entry", Entry).all().values() if entry.episode)
+    return replace(material, active=material.active | {episode.id: episode for episode in found})
+
+
 def _page(wiki: Wiki, slug: str, keys: list[str]) -> str:
     entries = sorted(filter(None, map(wiki.records("entry", Entry).get, keys)), key=lambda entry: entry.start)
     return markup.page(f"# Daily log: {slug.partition('/')[2]}", *(entry.text for entry in entries))
@@ -154,14 +162,16 @@ def _entries(wiki: Wiki, conversation: _Due, secret: Scrubber) -> dict[str, Entr
 
 
 def _entry(wiki: Wiki, title: str | None, sitting: Sitting, summary: Summary) -> Entry | None:
-    found, first = exchanges.exchanges(sitting.turns), sitting.turns[0]
-    if not found and not sitting.memories:
+    forgotten = {memory.source.turn for memory in sitting.memories if memory.status == "forgotten"}
+    found, first = exchanges.exchanges([t for t in sitting.turns if t.source.turn not in forgotten]), sitting.turns[0]
+    shown = [memory for memory in sitting.memories if memory.status in ("active", "fulfilled")]
+    if not found and not shown:
         return None
     start = f"{wiki.local(first.source.time):%H:%M}" if first.source.time else ""
     heading = f"### Session{f' ({start})' if start else ''} - {plain(title or exchanges.title(found), 100)}"
-    promised = [memory for memory in sitting.memories if memory.kind == "commitment"]
-    decided = [memory for memory in sitting.memories if memory.kind in _DECIDING]
-    learned = [memory for memory in sitting.memories if memory.kind not in ("commitment", *_DECIDING)]
+    promised = [memory for memory in shown if memory.kind == "commitment"]
+    decided = [memory for memory in shown if memory.kind in _DECIDING]
+    learned = [memory for memory in shown if memory.kind not in ("commitment", *_DECIDING)]
     actions = [_memory_line(memory, "[x] " if memory.status == "fulfilled" else "[ ] ") for memory in promised]
     text = markup.page(
         heading,
@@ -171,7 +181,10 @@ def _entry(wiki: Wiki, title: str | None, sitting: Sitting, summary: Summary) ->
         markup.section("**Lessons Learned:**", [*map(_memory_line, learned), *_told(summary.lessons, "- ")]),
         markup.section("**Action Items:**", [*actions, *_told(summary.actions, "- [ ] ")]),
     )
-    return Entry(start, text.rstrip("\n"))
+    # What became a memory is in the articles as that memory, for as long as it holds.
+    distilled = {memory.source.turn for memory in sitting.memories}
+    rest = [e for e in found if distilled.isdisjoint(said.turn.source.turn for said in (e.request, e.outcome) if said)]
+    return Entry(start, text.rstrip("\n"), episode_of(rest, sitting.files, wiki.home.now()))
 
 
 def _context(sitting: Sitting) -> str:

@@ -14,6 +14,8 @@ from afterword.text.terms import terms
 _NOT_PROSE = re.compile(
     r"```.*?(?:```|\Z)|<([a-z][\w-]*)[^>\n]*>.*?</\1>|\[(?:Image|Request interrupted)[^\]\n]*\]", re.DOTALL
 )
+# A sentence that introduces a code block or a table makes no sense without it.
+_LEAD_IN = re.compile(r"(?:^|(?<=[.!?] ))(?:(?![.!?] ).){1,200}:\**\s*\n(?=```|\|)", re.MULTILINE)
 _HEADING = re.compile(r"^#{1,3} +(?:Plan: *)?(.+)", re.MULTILINE)
 _LAYOUT_LINE = re.compile(r"\s*(?:#|\||[-=*_─]{3}|\*\*[^*]+\*\*:?\s*$)")
 _DECORATION = re.compile(r"^\s*(?:[-*•>]|\d+[.)])\s+|\*\*|[✅✓❌]")
@@ -76,10 +78,10 @@ def _outcome(replies: Sequence[Turn]) -> Said | None:
 
 def _report(text: str) -> str:
     kept: list[str] = []
-    for line in _NOT_PROSE.sub("\n", text[:_READ]).splitlines():
+    for line in _NOT_PROSE.sub("\n", _LEAD_IN.sub("", text[:_READ])).splitlines():
         for sentence in () if _LAYOUT_LINE.match(line) else sentences(_DECORATION.sub("", line)):
             if not _CHATTER.search(sentence) and not sentence.endswith("?") and len(terms(sentence)) >= 3:
-                kept.append(sentence if sentence[-1] in ".!。" else f"{sentence.rstrip(':')}.")
-                if sum(map(len, kept)) >= _ENOUGH:
+                kept.append(sentence if sentence[-1] in ".!:。" else f"{sentence}.")
+                if sum(map(len, kept)) >= _ENOUGH and not sentence.endswith(":"):
                     return one_line(" ".join(kept), _LONGEST_OUTCOME)
-    return " ".join(kept)
+    return one_line(" ".join(kept), _LONGEST_OUTCOME).rstrip(":")

@@ -6,10 +6,12 @@ topic keeps the file of the earlier one that it shares most memories with.
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 
 from afterword.home import Home
 from afterword.knowledge import topics as clustering
@@ -19,6 +21,7 @@ from afterword.records import Memory
 from afterword.store import index
 from afterword.text.entities import entities
 from afterword.text.terms import terms
+from afterword.wiki.episodes import is_episode, title_from
 from afterword.wiki.folder import CONCEPTS, CONNECTIONS
 from afterword.wiki.markup import slug_for
 from afterword.wiki.material import Material
@@ -27,7 +30,11 @@ from afterword.wiki.writing import Wiki
 OTHER = "Other notes"
 # Grouping afresh after this share has changed keeps its cost, spread over the changes, constant.
 _REGROUP_AFTER = 0.15
-_TOPICS_PER_CONNECTION = 3
+_TOPICS_PER_CONNECTION = 4
+_NEIGHBOURS, _MOST_THINGS = 6, 12
+# Unrelated texts reach this cosine, and this share of a text's words weighted by rarity.
+_CHANCE_COSINE, _CHANCE_SHARE = 0.3, 0.15
+_FEWEST_EPISODES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,10 +97,12 @@ def _commonest(slugs: Iterable[str | None]) -> str | None:
 
 
 def _things(memory: Memory) -> list[str]:
-    named = [
-        entity.name for entity in entities(memory.text[:4000]) if entity.kind != "name" or not entity.name.isupper()
-    ]
-    return list(dict.fromkeys([*memory.files, *named]))[:12]
+    """Without bare proper names where they are mostly noise: in capitals, or in what an agent reported."""
+    found = entities(memory.text[:4000])
+    if is_episode(memory):
+        return [entity.name for entity in found if entity.kind != "name"][:_MOST_THINGS]
+    named = [entity.name for entity in found if entity.kind != "name" or not entity.name.isupper()]
+    return list(dict.fromkeys([*memory.files, *named]))[:_MOST_THINGS]
 
 
 def _new_slug(folder: str, title: str, taken: set[str]) -> str:
@@ -106,8 +115,20 @@ def _vocabulary(memories: Iterable[Memory]) -> set[str]:
     return {term for memory in memories for term in terms(" ".join([memory.text, *memory.cues, *memory.tags]))}
 
 
+def _worth_a_page(clusters: Iterable[clustering.Cluster]) -> Iterator[clustering.Cluster]:
+    """Every memory is on a page. Conversations on a subject that seldom came up are left to the daily logs."""
+    for cluster in clusters:
+        saved = tuple(memory for memory in cluster.memories if not is_episode(memory))
+        if cluster.name == clustering.OTHER:
+            cluster = replace(cluster, memories=saved)
+        elif saved != cluster.memories:
+            cluster = replace(cluster, name=title_from(cluster.keywords) or cluster.name)
+        if saved or len(cluster.memories) >= _FEWEST_EPISODES:
+            yield cluster
+
+
 def _regrouped(wiki: Wiki, material: Material, old: Outline, taken: set[str]) -> dict[str, Topic]:
-    clusters, homes = clustering.cluster(wiki.home, list(material.active.values())), old.homes()
+    clusters, homes = [*_worth_a_page(clustering.cluster(wiki.home, list(material.active.values())))], old.homes()
     shared = Counter(
         (at, homes[earlier])
         for at, cluster in enumerate(clusters)
@@ -132,8 +153,11 @@ def _regrouped(wiki: Wiki, material: Material, old: Outline, taken: set[str]) ->
 def _extended(home: Home, material: Material, old: Outline, taken: set[str]) -> dict[str, Topic]:
     active, homes = material.active, old.homes()
     topics = {slug: replace(t, members=[m for m in t.members if m in active]) for slug, t in old.topics.items()}
-    for memory in (memory for key, memory in active.items() if key not in homes):
-        slug = _commonest(map(homes.get, memory.supersedes)) or _nearest_topic(home, memory, homes.get)
+    place = _placer(home, material, homes)
+    for memory in (memory for key, memory in active.items() if key not in old.things):
+        slug = _commonest(map(homes.get, memory.supersedes)) or place(memory)
+        if is_episode(memory) and (slug is None or topics[slug].title == OTHER):
+            continue
         slug = slug or next((slug for slug, topic in topics.items() if topic.title == OTHER), None)
         homes[memory.id] = slug = slug or _new_slug(CONCEPTS, OTHER, taken)
         topics.setdefault(slug, Topic(OTHER, [])).members.append(memory.id)
@@ -143,17 +167,31 @@ def _extended(home: Home, material: Material, old: Outline, taken: set[str]) -> 
     return {slug: topic for slug, topic in topics.items() if topic.members}
 
 
-def _nearest_topic(home: Home, memory: Memory, home_of: Callable[[str], str | None]) -> str | None:
-    [packed] = index.vectors_of_texts(home.db, embedding.embedder_number(home), index.memory_texts(memory)[:1]) or [
-        None
-    ]
-    vector = embedding.unpack([packed])[0] if packed else None
-    pull: dict[str, float] = defaultdict(float)
-    for other, similarity in nearest_memories(home, memory.project, memory.text, vector, 6):
-        # Unrelated texts reach these: a cosine where there are vectors, else a share of their words.
-        if (slug := home_of(other.id)) and similarity > (0.3 if packed else 0.05):
-            pull[slug] += similarity**2
-    return max(pull, key=pull.__getitem__, default=None)
+def _placer(home: Home, material: Material, homes: dict[str, str]) -> Callable[[Memory], str | None]:
+    """Gives a newcomer's topic: by meaning among the memories, else by the rare words that it shares with any member."""
+    words = {key: set(terms(memory.text[:1500])) for key, memory in material.active.items()}
+    spread = Counter(term for held in words.values() for term in held)
+
+    def by_meaning(memory: Memory) -> list[tuple[str, float]]:
+        packed = index.vectors_of_texts(home.db, embedding.embedder_number(home), index.memory_texts(memory)[:1])
+        if not any(packed):
+            return []
+        nearest = nearest_memories(home, memory.project, memory.text, embedding.unpack(packed)[0], _NEIGHBOURS)
+        return [(other.id, cosine) for other, cosine in nearest if other.id in homes and cosine > _CHANCE_COSINE]
+
+    def by_words(memory: Memory) -> list[tuple[str, float]]:
+        weights = {term: math.log(1 + len(words) / spread[term]) for term in words[memory.id]}
+        total, held = math.fsum(weights.values()) or 1, (key for key in homes if key in words)
+        shares = [(key, math.fsum(map(weights.__getitem__, words[key] & words[memory.id])) / total) for key in held]
+        return heapq.nlargest(_NEIGHBOURS, (pair for pair in shares if pair[1] > _CHANCE_SHARE), key=itemgetter(1))
+
+    def place(memory: Memory) -> str | None:
+        pull: dict[str, float] = defaultdict(float)
+        for other, likeness in by_meaning(memory) or by_words(memory):
+            pull[homes[other]] += likeness**2
+        return max(pull, key=pull.__getitem__, default=None)
+
+    return place
 
 
 def _retitled(home: Home, topic: Topic, material: Material) -> Topic:
@@ -178,19 +216,30 @@ def _renamed(topics: dict[str, Topic], material: Material, taken: set[str]) -> d
 
 
 def _with_related(topics: dict[str, Topic], material: Material) -> dict[str, Topic]:
-    """Each topic's two nearest, by the rare words that they share."""
-    words = {slug: _vocabulary(map(material.active.__getitem__, t.members[:40])) for slug, t in topics.items()}
-    spread = Counter(term for held in words.values() for term in held)
+    """Each topic's two nearest, by the words that are frequent in both and rare elsewhere."""
+    counts = {
+        slug: Counter(term for member in topic.members for term in _vocabulary([material.active[member]]))
+        for slug, topic in topics.items()
+    }
+    spread = Counter(term for held in counts.values() for term in held)
+    profiles = {}
+    for slug, held in counts.items():
+        weights = {
+            term: times * math.log(len(topics) / spread[term]) for term, times in held.items() if spread[term] > 1
+        }
+        length = math.hypot(*sorted(weights.values())) or 1
+        profiles[slug] = {term: weight / length for term, weight in weights.items()}
 
-    def nearest(slug: str) -> Sequence[str]:
+    def nearest(slug: str) -> list[str]:
+        own = profiles[slug]
         likeness = {
-            other: math.fsum(1 / spread[term] ** 2 for term in words[slug] & held) / math.sqrt(len(held) or 1)
-            for other, held in words.items()
+            other: math.fsum(own[term] * theirs[term] for term in own.keys() & theirs.keys())
+            for other, theirs in profiles.items()
             if other != slug
         }
         return sorted(likeness, key=lambda other: (topics[other].title == OTHER, -likeness[other]))[:2]
 
-    return {slug: replace(topic, related=[*nearest(slug)]) for slug, topic in topics.items()}
+    return {slug: replace(topic, related=nearest(slug)) for slug, topic in topics.items()}
 
 
 def _with_backlinks(topics: dict[str, Topic]) -> dict[str, Topic]:
