@@ -1,6 +1,6 @@
 """What the wiki costs: one more conversation against a full compile, and ten times the memories against one.
 
-    python benchmarks/wiki.py [--memories 200] [--conversations 200]
+    python benchmarks/wiki.py [--memories 100] [--conversations 200]
 
 The project is generated from a fixed seed. Times are this process's CPU time. Exits 1 if a ratio misses its target.
 """
@@ -32,6 +32,9 @@ class Project:
         self.folder.mkdir(parents=True)
         self.common = [self.word() for _ in range(300)]
         self.subjects = [[self.word() for _ in range(12)] for _ in range(subjects)]
+        self.scripts = [
+            [" ".join(map(self.sentence, [s] * (1 + turn % 4))) for turn in range(TURNS)] for s in self.subjects[:10]
+        ]
 
     def word(self):
         return "".join(self.random.choice("bdfgklmnprstvz") + self.random.choice("aeiou") for _ in range(3))
@@ -47,12 +50,11 @@ class Project:
             memory.remember(text, project=self.folder, kind=self.random.choice(KINDS))
 
     def talk(self, memory, count):
-        """Agents say much, in few distinct sentences here, so that embedding them does not take the whole run."""
+        """Those on one subject repeat its turns, so that embedding them does not take the whole run."""
         path, lines = self.folder / f"chat-{self.chats}.jsonl", []
-        said = [" ".join(self.sentence(self.subjects[0]) for _ in range(1 + turn % 4)) for turn in range(TURNS)]
         for number in range(self.chats, self.chats + count):
             start = datetime(2026, 1, 1, tzinfo=UTC) + timedelta(hours=4 * number)
-            for turn, text in enumerate(said):
+            for turn, text in enumerate(self.scripts[number % len(self.scripts)]):
                 role, when = "assistant" if turn % 8 else "user", start + timedelta(minutes=turn)
                 record = {"conversation": f"c{number}", "id": str(turn), "role": role, "text": text}
                 lines.append(json.dumps(record | {"time": when.isoformat()}))
@@ -106,7 +108,7 @@ def cost_of(root, memories):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--memories", type=int, default=200)
+    parser.add_argument("--memories", type=int, default=100)
     parser.add_argument("--conversations", type=int, default=200)
     sizes = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -13,7 +13,7 @@ from afterword.wiki.keeping import keep_current, log_conversation
 from afterword.wiki.reading import for_briefing
 
 APPROVER = NOTES["billing"][1]
-REFUNDS = "Refunds of Stripe invoices go through billing support."
+REFUNDS = "Refunds of Stripe invoices are issued as credit notes, which billing support signs off."
 TALK = [
     ("user", "Why does the nightly export drop the last row of each file?"),
     ("assistant", "Let me look at the exporter."),
@@ -302,6 +302,19 @@ def test_the_command_line(user):
     linted = user.run("wiki", "lint")
     assert linted.returncode == 1
     assert re.search(r"index\.md:\d+: error: .*concepts/missing", linted.stdout)
+
+
+def test_hooks_log_a_conversation_at_its_end_and_brief_the_next(user):
+    user.configure("briefing.large = true")
+    user.ask("remember", APPROVER)
+    user.ask("wiki", "compile")
+    user.set_up()
+    user.talk(*TALK)
+    user.fire("SessionEnd")
+    user.ask("worker", "wait")
+    assert (
+        "never flushed" in user.fire("SessionStart", session="two", source="startup").partition("Latest daily log")[2]
+    )
 
 
 def test_the_tools(user, memory, ids):

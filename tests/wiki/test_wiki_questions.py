@@ -83,7 +83,7 @@ def test_lint_adds_missing_backlinks_that_then_stay(memory, ids):
     (memory.wiki_path() / "concepts/mine.md").write_text(f"# Mine\n\n[[concepts/{billing.stem}]]\n")
     assert [finding.link for finding in findings(memory, "missing-backlink")] == ["concepts/mine"]
     assert memory.lint_wiki(fix=True).fixed == [f"concepts/{billing.stem}"]
-    memory.remember("Refunds of Stripe invoices go through billing support.")
+    memory.remember("Refunds of Stripe invoices are issued as credit notes, which billing support signs off.")
     memory.compile_wiki()
     assert findings(memory, "missing-backlink") == findings(memory, "orphan") == []
 
@@ -92,7 +92,7 @@ def test_lint_sees_what_a_compile_would_change(memory, ids):
     (memory.wiki_path() / "daily").mkdir()
     (memory.wiki_path() / "daily/2026-01-01.md").write_text("# By hand\n")
     memory.forget(ids[APPROVER])
-    memory.remember("Refunds of Stripe invoices go through billing support.")
+    memory.remember("Refunds of Stripe invoices are issued as credit notes, which billing support signs off.")
     assert {"uncompiled", "uncompiled-log", "stale"} <= {finding.check for finding in memory.lint_wiki().findings}
     memory.compile_wiki()
     assert {finding.severity for finding in memory.lint_wiki().findings} == {"suggestion"}
