@@ -35,3 +35,21 @@ def clock():
 def memory(user, clock):
     with Afterword(user.store, clock=clock) as opened:
         yield opened
+
+
+@pytest.fixture
+def plain(user, clock):
+    """The library with no models, for tests that do not need them."""
+    user.configure('models.embedder = "none"')
+    with Afterword(user.store, clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def connected(user):
+    """The library on the real clock and with no models, with Claude Code's hooks installed and the worker running."""
+    user.configure('models.embedder = "none"')
+    with Afterword(user.store) as opened:
+        opened.setup(["claude"])
+        user.ask("worker", "wait")
+        yield opened

@@ -10,6 +10,7 @@ from afterword.api.base import Base
 from afterword.errors import BadInput
 from afterword.health import doctor, status
 from afterword.health.status import KnownProject, Status
+from afterword.home import home_path
 from afterword.projects import Folder
 from afterword.records import Check
 from afterword.settings import file as settings_file
@@ -25,6 +26,13 @@ class Care(Base):
     def doctor(self) -> list[Check]:
         """Check the store and the models, and really run each host's hook and server."""
         return doctor.examine(self._home)
+
+    @staticmethod
+    def repair(home: str | os.PathLike[str] | None = None) -> str:
+        """Recreate derived data, or salvage a damaged file and keep the original. It needs no open store."""
+        from afterword.health.repair import repair
+
+        return repair(home_path(home))
 
     def verify(self, *, expect: str | None = None, accept: bool = False) -> Verified:
         """Check the ledger, against an earlier `head` if one is given. `accept` first takes it as it stands."""

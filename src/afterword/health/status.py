@@ -14,6 +14,7 @@ from afterword.projects import Project, name_of
 from afterword.store import archive, index, injections, jobs, memories, projects
 from afterword.sync.targets import SyncTarget, standings
 from afterword.times import read_time
+from afterword.upkeep.reports import LastRun, last_run
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,7 @@ class Status:
     capture: bool
     inject: bool
     injected: Injected
+    consolidated: LastRun | None
     sync: list[SyncTarget]
     disk: dict[str, int]  # bytes
 
@@ -93,6 +95,7 @@ def status(home: Home, project: Project) -> Status:
         capture=home.settings.capture.enabled,
         inject=home.settings.inject.enabled,
         injected=Injected(*injections.totals(db, home.now() - timedelta(days=7))),
+        consolidated=last_run(home),
         sync=standings(home),
         disk=_disk(home.path),
     )

@@ -6,7 +6,9 @@ import sys
 
 import click
 
+from afterword.api import Afterword
 from afterword.cli.declaring import EVERYDAY, SETTING_UP, Run, command
+from afterword.errors import StoreDamaged
 from afterword.health.status import Status
 from afterword.records import Check
 from afterword.sync.describing import targets_text
@@ -45,15 +47,21 @@ def _status_lines(found: Status) -> dict[str, str]:
         "Injected": f"{count(injected.items, 'item')} and {count(injected.tokens, 'token')} into "
         f"{count(injected.conversations, 'conversation')} in 7 days; see `afterword why`",
         "Sync": targets_text(found.sync).replace("\n", "\n" + " " * 11),
+        "Tidied": f"{found.consolidated.time:%Y-%m-%d %H:%M} UTC" if found.consolidated else "",
         "Off": " and ".join(off),
         "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
     }
 
 
 @command("doctor", SETTING_UP)
-def doctor(run: Run) -> None:
+@click.option("--repair", is_flag=True, help="First recreate derived data, or salvage a damaged store.")
+def doctor(run: Run, repair: bool) -> None:
     """Try the store, the models, the hooks and the server, and name the fix for each fault."""
-    checks = run.memory.doctor()
+    checks = [Check("Repair", "ok", Afterword.repair())] if repair else []
+    try:
+        checks += run.memory.doctor()
+    except StoreDamaged as error:
+        checks.append(Check("Store", "fault", str(error)))
     healthy = all(check.state != "fault" for check in checks)
     run.show({"ok": healthy, "checks": checks}, "\n".join(map(_check_text, checks)))
     sys.exit(0 if healthy else 1)

@@ -1,0 +1,34 @@
+"""Imports run one way, and only the store speaks SQLite."""
+
+import ast
+from pathlib import Path
+
+import afterword
+
+SOURCE = Path(afterword.__file__).parent
+# A package may import only those after it.
+ORDER = """__main__ __init__ cli web mcp hooks worker api health hosts sync transfer briefing upkeep wiki judgement knowledge
+capture recall llm describing lookup background problems projects home store models settings text skills files records
+times errors posix wire""".split()
+
+
+def imports():
+    for path in SOURCE.rglob("*.py"):
+        own = path.relative_to(SOURCE).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path, own, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield from ((path, own, f"{node.module}.{alias.name}") for alias in node.names)
+
+
+def test_imports_run_one_way():
+    ours = [(path, own, name.split(".")[1]) for path, own, name in imports() if name.startswith("afterword.")]
+    upwards = [
+        f"{path.relative_to(SOURCE)} imports {other}" for path, own, other in ours if other in ORDER[: ORDER.index(own)]
+    ]
+    assert upwards == []
+
+
+def test_only_the_store_opens_sqlite():
+    assert {own for _, own, name in imports() if name.partition(".")[0] == "sqlite3"} == {"store"}
