@@ -61,6 +61,9 @@ def install_plugin(program, checkout):
     elif program.name == "codex":
         program.run("plugin", "marketplace", "add", checkout)
         program.run("plugin", "add", "afterword@afterword")
+        # The other trial is the one that holds the server to Codex's usual second.
+        config = program.user.home / ".codex/config.toml"
+        config.write_text(f"mcp_optional_startup_grace_ms = 20000\n{config.read_text()}")
         program.approve_hooks()
     else:
         program.run("extensions", "validate", checkout / "plugins/gemini")
@@ -78,7 +81,8 @@ def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, hos
     alone = program.talk(PROMPT, SAID)[0]
     assert "integer cents" in alone
     assert "afterword-saving" in alone
-    assert "long-term memory: saved notes" in alone
+    # Claude Code does not hold up a turn for a plugin's server.
+    assert "Connected" in program.run("mcp", "list") if host == "claude" else "saved notes" in alone
     assert_captured(user, host)
     assert user.ask("doctor")["ok"]
 
@@ -87,4 +91,4 @@ def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, hos
         program.approve_hooks()
     both = program.talk(PROMPT)[0]
     for text in ("integer cents", "long-term memory: saved notes", "When to save something"):
-        assert both.count(text) == alone.count(text)
+        assert both.count(text) == max(1, alone.count(text)), text

@@ -17,9 +17,10 @@ def is_spread(head: bytes) -> bool:
     return first.startswith(b"[") or (bool(newline) and first.startswith(b"{") and is_open)
 
 
-def as_lines(text: str) -> tuple[bytes, int | None]:
+def as_lines(text: str) -> tuple[bytes, int]:
     """One line for each object or damaged stretch, and, if no object is whole, the line at which the first breaks off."""
-    lines, broken_at, whole, at = [], None, 0, 0
+    lines: list[str] = []
+    broken_at = whole = at = 0
     while (between := _BETWEEN.match(text, at)) and (start := between.end()) < len(text):
         try:
             value, at = _decode(text, start)
@@ -33,4 +34,4 @@ def as_lines(text: str) -> tuple[bytes, int | None]:
             at = text.find(f"\n{margin if margin.isspace() else ''}{{", start)
             if at < 0:
                 break
-    return "".join(f"{line}\n" for line in lines).encode(), None if whole else broken_at
+    return "".join(f"{line}\n" for line in lines).encode(), 0 if whole else broken_at

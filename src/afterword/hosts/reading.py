@@ -75,7 +75,8 @@ def _parse_leniently(line: bytes) -> tuple[list[Record] | None, bool]:
         if text.replace("\ufffd", "").isascii():
             text = line.decode("cp1252", "replace")
     text = text.strip("\ufeff\x1a \t\r\n")
-    found, at = [], 0
+    found: list[Record] = []
+    at = 0
     while (at := text.find("{", at)) >= 0:
         try:
             value, at = _lenient.raw_decode(text, at)

@@ -39,7 +39,7 @@ def import_path(
     try:
         text = None if path.is_dir() or _is_database(path) else read_text(path)
         if text is not None and native.recognises(text):
-            result = native.restore(home, text, project and project.key, dry_run=dry_run)
+            result = native.restore(home, text, project.key if project else None, dry_run=dry_run)
         else:
             name, found = _read_folder(path, importer.root) if path.is_dir() else _read_file(path, text, importer.root)
             result = importer.take(name, found, progress)
@@ -138,7 +138,7 @@ class _Importer:
 
     def _memory(self, path: Path, row: Row) -> Memory:
         project = None if (row.project or "").lower() == GLOBAL else self._project(row.project)
-        key = project and project.key
+        key = project.key if project else None
         # The same row always gets the same id, which is how one that has been erased is known.
         identity = hashlib.sha256(f"import:{key}:{memories.wording(clean(row.text))}".encode()).hexdigest()[:24]
         memory = Memory(

@@ -19,6 +19,7 @@ from afterword.hosts.settings_files import Document, Edit, edit_json, edit_toml,
 from afterword.records import Check
 from afterword.text.commands import is_test_run, shows_failure
 
+# Not `required`: Codex would then refuse to start once the package had been removed.
 _SERVER_OPTIONS = {
     # Codex filters a server's environment, and the worker that ours may start has to find the models.
     "env_vars": ["HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "XDG_CACHE_HOME"],
