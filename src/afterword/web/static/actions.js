@@ -1,0 +1,115 @@
+// Doing something, and saying what came of it.
+
+import { post } from "./api.js";
+import { fill, h } from "./dom.js";
+import { count } from "./format.js";
+import { failure, kindOptions, prose, select } from "./parts.js";
+import { EVERY_PROJECT, address, context, go, refresh, route } from "./routes.js";
+
+const NOTICE_LASTS = 12_000;
+let fading;
+
+/** `undo` is the event that the notice offers to reverse, and `back` the address to show after that. */
+export function notify(text, undo, back) {
+  const notice = document.getElementById("notice");
+  const reverse = async () => {
+    await post("undo", { id: undo });
+    notify("Undone.");
+    go(back ?? location.hash);
+  };
+  fill(notice, h("div", h("span", prose(text)), undo && button("Undo", reverse)));
+  clearTimeout(fading);
+  fading = setTimeout(() => fill(notice), NOTICE_LASTS);
+}
+
+/** A button that ignores further clicks while it works, and shows any error. */
+export function button(label, work, look = "plain", attributes = {}) {
+  const onclick = async ({ currentTarget: pressed }) => {
+    if (pressed.ariaBusy) return;
+    pressed.ariaBusy = "true";
+    try {
+      await work();
+    } catch (error) {
+      notify(error.message);
+    } finally {
+      pressed.ariaBusy = null;
+    }
+  };
+  return h(`button.${look}`, { type: "button", onclick, ...attributes }, label);
+}
+
+/** Make one change, say so, and show the view afresh. */
+export async function change(name, body, done) {
+  const answer = await post(name, body);
+  notify(done, answer?.undo);
+  refresh();
+}
+
+/** A modal form. It stays open, with what was typed, until `submit` has succeeded. */
+export function dialog(title, content, label, submit, look = "primary") {
+  const problem = h("div");
+  const confirm = h(`button.${look}`, label);
+  const cancel = h("button", { type: "button", autofocus: look === "danger", onclick: () => box.close() }, "Cancel");
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    confirm.disabled = true;
+    try {
+      await submit(Object.fromEntries(new FormData(form)));
+      box.close();
+    } catch (error) {
+      fill(problem, failure(error));
+    }
+    confirm.disabled = false;
+  };
+  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && confirm.click();
+  const form = h("form", { onsubmit, onkeydown }, h("h2", title), content, problem, h("div.buttons", cancel, confirm));
+  const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
+  document.body.append(box);
+  box.showModal();
+}
+
+const field = (label, control, hint) => h("label.field", h("span", label, hint && h("small", hint)), control);
+const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+
+function placeField() {
+  const own = context.projects.filter(({ key }) => key !== context.here.project).map(({ key, name }) => [key, name]);
+  const places = [["", context.here.name], ...own, [EVERY_PROJECT, "Every project"]];
+  return field("Applies to", select({ name: "place" }, places, route().project ?? ""));
+}
+
+/** Add a memory, or edit the one given. */
+export function write(old) {
+  const content = [
+    field("Text", h("textarea", { name: "text", rows: 5, required: true, autofocus: true }, old?.text)),
+    h("div.pair", field("Kind", select({ name: "kind" }, kindOptions(), old?.kind ?? "fact")), !old && placeField()),
+    field("Cues", h("textarea", { name: "cues", rows: 3 }, old?.cues.join("\n")), "When does it matter? One phrase a line."),
+    field("Tags", h("textarea", { name: "tags", rows: 2 }, old?.tags.join("\n")), "One a line."),
+  ];
+  dialog(old ? "Edit the memory" : "Add a memory", content, "Save", async ({ text, kind, cues, tags, place }) => {
+    const given = { text, kind, cues: lines(cues), tags: lines(tags) };
+    const { saved, undo } = await (old
+      ? post("edit", { id: old.id, ...given })
+      : post("remember", { ...given, everywhere: place === EVERY_PROJECT }, place));
+    const said = { created: "Saved.", duplicate: "That was already known.", superseded: "Saved as a new version." };
+    notify(said[saved.outcome], undo, location.hash);
+    go(address("memory", saved.id));
+  });
+}
+
+/** Say what erasing a memory or a turn would take, and erase it on a yes. */
+export async function erase(found, afterwards) {
+  const { memories } = await post("erase", { id: found.id });
+  const others = memories.filter((id) => id !== found.id).length;
+  const reach = found.kind ? "earlier versions and what was derived from it" : "what was learned from it";
+  const content = [
+    h("blockquote.text", prose(found.text)),
+    h("p", "The text is destroyed wherever it is stored, and is not learned again. ", h("strong", "This cannot be undone.")),
+    others > 0 && h("p", `${count(others, "other memory goes", "other memories go")} with it: ${reach}.`),
+  ];
+  const submit = async () => {
+    const { warnings } = await post("erase", { id: found.id, confirmed: true });
+    notify(["Erased.", ...warnings].join(" "));
+    go(afterwards);
+  };
+  dialog(`Erase this ${found.kind ? "memory" : "turn"}?`, content, "Erase for good", submit, "danger");
+}
