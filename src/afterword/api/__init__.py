@@ -5,6 +5,7 @@ A part imports its capability inside the method, so that a command or a hook loa
 
 from __future__ import annotations
 
+from afterword.api.browsing import Browsing
 from afterword.api.care import Care
 from afterword.api.habits import Habits
 from afterword.api.hosts import Hosts
@@ -34,6 +35,7 @@ class Afterword(
     Sharing,
     Transfer,
     Hosts,
+    Browsing,
     Privacy,
     Care,
 ):

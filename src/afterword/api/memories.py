@@ -13,7 +13,7 @@ from afterword.errors import BadInput
 from afterword.projects import Folder
 from afterword.records import LogEntry, Memory, Saved, Source, Turn, new_id
 from afterword.store import folding, memories
-from afterword.times import parse_deadline
+from afterword.times import parse_deadline, parse_past, to_ms
 from afterword.upkeep import conflicts, erasing, history, staleness
 from afterword.upkeep.conflicts import Conflict
 from afterword.upkeep.details import MemoryDetails, TurnDetails, details
@@ -102,16 +102,23 @@ class Memories(Base):
         history: bool = False,
         kind: str | None = None,
         tag: str | None = None,
+        host: str | None = None,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> list[Memory]:
         """The project's and the global memories, newest first. `history` adds superseded, fulfilled and forgotten ones."""
-        place = self._project(project)
+        place, now = self._project(project), self._home.now()
+        start, end = parse_past(since, now, "--since"), parse_past(until, now, "--until", end_of_day=True)
         scope = memories.Scope(
             project=None if all_projects else place.key,
             history=history,
             kinds=(validation.check_kind(kind),) if kind else (),
             tag=tag and validation.tidy(tag),
+            host=host and validation.tidy(host).lower(),
+            since=to_ms(start) if start else None,
+            until=to_ms(end) if end else None,
         )
         found = memories.listed(self._home.db, scope, check_limit(limit, offset), offset)
         return staleness.refresh(self._home, place, found)

@@ -46,6 +46,7 @@ def search(
     using: Sequence[str] = (),
     in_force: Sequence[rules.Rule] = (),
 ) -> list[Hit]:
+    associations.check(using)
     query = understand(home, text, speakers="turn" in pools)
     if not query.terms:
         return []
@@ -62,7 +63,7 @@ def search(
         excerpts = [reranking.excerpt(entry.found, entry.at) for entry in best]
     if reranker and hits:
         hits = _reranked(hits, reranking.fit(reranker, query.text, excerpts).tolist())
-    hits = associations.associate(home, query, scope, hits, using)
+    hits = associations.associate(home, query, scope, hits, using, pools)
     return varied(_newer_first(_with_conflicts(home, hits)), limit)
 
 
