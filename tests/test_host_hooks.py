@@ -9,6 +9,7 @@ import pytest
 from people import COMMAND
 
 from afterword.briefing.moment import PROBE, Response
+from afterword.hosts.answering import answer
 from afterword.hosts.registry import HOSTS
 
 ROOT = Path(__file__).parent.parent
@@ -92,6 +93,14 @@ def test_the_registered_hooks_recall_and_capture(user, memory, host, file, promp
 
     assert (given["hookEventName"], "amounts down" in given["additionalContext"]) == (prompt, True)
     assert memory.recall("pip", all_projects=True)[0].source.host == host
+
+
+def test_what_a_host_loads_by_itself_is_told_only_to_the_others(user, memory):
+    (user.folder / "AGENTS.md").write_text("- Invoices round discount amounts down.")
+    memory.import_from("AGENTS.md")
+    start = json.dumps({"session_id": "one", "cwd": str(user.folder)}).encode()
+    told = [host for host in HOSTS if b"amounts down" in answer(memory._home, host, "SessionStart", [], start)]
+    assert told == ["claude", "gemini"]
 
 
 @pytest.mark.parametrize("host", HOSTS)

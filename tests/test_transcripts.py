@@ -77,7 +77,7 @@ def test_a_file_read_while_it_grows_gives_the_same_as_the_whole(user, memory, ho
     whole = path.read_bytes()
     for end in [*range(0, len(whole), 997), len(whole)]:
         path.write_bytes(whole[:end])
-        assert memory.ingest(path, wait=False).skipped_lines == 0
+        assert memory.ingest(path).skipped_lines == 0
     assert said(memory) == STORY
     assert [call.failed for call in stored(memory, ToolCall)] == [False, True, False]
 

@@ -215,6 +215,12 @@ def test_csv_as_spreadsheets_save_it(user, memory, content):
     assert (found.text, found.kind, found.tags) == ("Café, not tea", "preference", ("a", "b"))
 
 
+@pytest.mark.parametrize("dates", [("04/03/2025", "23/11/2025"), ("3/4/2025", "11/23/2025"), ("4.3.2025", "")])
+def test_a_column_of_dates_is_read_when_it_shows_its_order(user, memory, dates):
+    found = imported(memory, put(user.root / "x.csv", "```csv\ntext,date\nOne,{}\nTwo,{}\n```".format(*dates)))
+    assert (set(found), f"{found['One'].observed:%F}") == ({"One", "Two"}, "2025-03-04")
+
+
 def test_a_partly_bad_file_imports_its_good_rows_and_lists_the_others_by_line(user):
     secret = "ghp_" + "a1B2c3D4e5F6" * 3
     rows = [

@@ -21,7 +21,8 @@ from afterword.text.secrets import redact
 # All that we keep in a home. It matters when the user has chosen a folder that holds other things too.
 _OUR_FILES = (
     "memory.db*", "config.toml", "backups", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
-    "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "mcp-token", instructions.RECORD,
+    "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "distilling.lock", "llm.lock",
+    "sync.lock", "damaged", "mcp-token", instructions.RECORD,
 )  # fmt: skip
 
 

@@ -14,6 +14,8 @@ from afterword.times import read_time
 from afterword.transfer.rows import GLOBAL, Row, Unreadable, kind_named
 
 _TEXT_COLUMNS = ("text", "memory", "content", "note", "fact")
+_TIME_COLUMNS = ("time", "date", "created", "created_at", "timestamp")
+_YEAR_LAST = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2(\d{4})\b")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
 # With the apostrophes, so that a text which has one there already comes back with it.
@@ -66,7 +68,7 @@ def row_of(where: str, fields: dict[str, str], source: str) -> Row | Unreadable:
             tags=listed("tag", ",;|") + ((category,) if category and not kind_named(category, "") else ()),
             cues=listed("cue", ";|"),
             files=listed("file", ",;|"),
-            time=time("time", "date", "created", "created_at", "timestamp"),
+            time=time(*_TIME_COLUMNS),
             deadline=time("deadline"),
             claim=cell("claim"),
             key=cell("key") or None,
@@ -91,7 +93,10 @@ def written(memories: list[Memory]) -> bytes:
 def read(name: str, text: str) -> Iterator[Row | Unreadable]:
     lines = [f"{line}\n" for line in text.rstrip("\x1a\n").split("\n")]
     start, separator, header = _header(name, lines)
-    for number, cells in _records(lines, start, separator):
+    records = list(_records(lines, start, separator))
+    for column in (column for column, name in enumerate(header) if name in (*_TIME_COLUMNS, "deadline")):
+        _spell_dates([cells for _, cells in records if isinstance(cells, list) and len(cells) > column], column)
+    for number, cells in records:
         where = f"line {number}"
         if isinstance(cells, csv.Error):
             yield Unreadable(where, f"Its quotes do not pair up, or a cell is too long ({cells}).")
@@ -99,9 +104,19 @@ def read(name: str, text: str) -> Iterator[Row | Unreadable]:
             yield Unreadable(
                 where, f"It has more cells than the header. Put quotes round a text that holds {separator!r}."
             )
-        elif any(cell.strip() for cell in cells) and _names(cells) != header:
+        elif any(cell.strip().strip("`") for cell in cells) and _names(cells) != header:
             plain = (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell for cell in cells)
             yield row_of(where, dict(zip(header, plain, strict=False)), f"import:{name}")
+
+
+def _spell_dates(rows: list[list[str]], column: int) -> None:
+    """Put the year first, if the column shows whether days or months come first. Dots always mean days."""
+    dates = [(cells, found) for cells in rows if (found := _YEAR_LAST.match(cells[column]))]
+    day_first = any(int(found[1]) > 12 or found[2] == "." for _, found in dates)
+    if day_first != any(int(found[3]) > 12 for _, found in dates):
+        for cells, found in dates:
+            month, day = (found[3], found[1]) if day_first else (found[1], found[3])
+            cells[column] = f"{found[4]}-{month}-{day}{cells[column][found.end() :]}"
 
 
 def _names(cells: list[str]) -> list[str]:
