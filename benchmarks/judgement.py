@@ -28,39 +28,44 @@ AWKWARD = (
 )
 
 
-def seconds(work, *arguments):
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work(*arguments)
-        times.append(time.process_time() - start)
-    return min(times)
+def seconds(work, inputs, rounds):
+    """The best time for each input. They take turns, so that a busy spell does not fall on one size alone."""
+    best = [float("inf")] * len(inputs)
+    for _ in range(rounds):
+        for position, given in enumerate(inputs):
+            start = time.process_time()
+            work(given)
+            best[position] = min(best[position], time.process_time() - start)
+    return best
 
 
 def planner(memory):
-    """Twenty switches and a goal that none reaches, so that every search spends its whole budget."""
-    actions = [{"name": f"set {n}", "adds": [str(n)]} for n in range(20)]
+    """Twenty choices of two ways, so that every budget meets the same branching, and a goal that none reaches."""
+    actions = [
+        {"name": f"{way} {n}", "requires": [f"at {n}"], "removes": [f"at {n}"], "adds": [f"at {n + 1}", f"{way} {n}"]}
+        for n in range(20)
+        for way in ("left", "right")
+    ]
+    problems = [
+        {"initial": ["at 0"], "goal": ["never"], "actions": actions, "max_depth": 64, "max_states": budget}
+        for budget in BUDGETS
+    ]
     costs = []
-    for budget in BUDGETS:
-        problem = {"goal": ["never"], "actions": actions, "max_depth": 64, "max_states": budget}
+    for problem, taken in zip(problems, seconds(memory.plan, problems, 5), strict=True):
         tracemalloc.start()
         explored = memory.plan(problem).explored
-        peak = tracemalloc.get_traced_memory()[1]
+        costs.append((taken / explored, tracemalloc.get_traced_memory()[1] / explored))
         tracemalloc.stop()
-        costs.append((seconds(memory.plan, problem) / explored, peak / explored))
         print(f"plan: {explored:>7,} states, {costs[-1][0] * 1e6:.1f} µs and {costs[-1][1]:.0f} bytes each")
     return {"planner time": costs[-1][0] / costs[0][0], "planner memory": costs[-1][1] / costs[0][1]}
 
 
 def gate(memory):
     sizes = (4_000, 32_000, 1_000_000)
-    slowest = [
-        max(
-            seconds(memory.explain_gate, {"last_assistant_message": f"Done. {piece * (size // len(piece))}"})
-            for piece in AWKWARD
-        )
-        for size in sizes
-    ]
+    slowest = []
+    for size in sizes:
+        payloads = [{"last_assistant_message": f"Done. {piece * (size // len(piece))}"} for piece in AWKWARD]
+        slowest.append(max(seconds(memory.explain_gate, payloads, 2)))
     for size, taken in zip(sizes, slowest, strict=True):
         print(f"gate: {size:>9,} characters, {taken * 1000:.0f} ms at worst")
     return {

@@ -128,3 +128,15 @@ def test_tuning_picks_the_best_threshold_within_the_budget(user):
             memory.outcome({"prediction": memory.memories(limit=1)[0].id, "value": false_completion})
         tuning = memory.tune_gate()
     assert (tuning.threshold, tuning.caught, tuning.wrongly_blocked) == (0.4, 0.9, 0.1)
+
+
+def test_the_stop_hook_sends_back_once_and_only_when_the_gate_is_on(user):
+    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.set_up()
+    user.talk(("user", "Fix it"), FAILING)
+    assert "decision" not in user.fire_raw("Stop", last_assistant_message="Done. TODO: tests")
+    user.configure("gate.enabled = true")
+    for message, quoted in [("Done. TODO: tests", "TODO: tests"), ("All tests pass.", "pytest -q")]:
+        reply = user.fire_raw("Stop", last_assistant_message=message)
+        assert reply["decision"] == "block" and quoted in reply["reason"]
+    assert "decision" not in user.fire_raw("Stop", last_assistant_message="Done. TODO: tests", stop_hook_active=True)
