@@ -67,7 +67,8 @@ class Articles:
             memories = [self._material.active[member] for member in self._members[slug]]
             logs = self._logs(memories)
             states = [
-                (m.id, m.stale, m.pinned, m.source.verified, rivals.get(m.id), self._homes[m.id]) for m in memories
+                (m.id, m.stale, m.pinned, m.source.verified, m.author, rivals.get(m.id), self._homes[m.id])
+                for m in memories
             ]
             related = [(other, self._titles[other]) for other in self._related[slug]]
             render = self._concept if slug in self._outline.topics else self._connection

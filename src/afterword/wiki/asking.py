@@ -31,6 +31,8 @@ _BY_WORDS, _BY_MEANING, _QUOTED = 16, 8, 5
 # The reranker's score from which a passage is taken as an answer, and how far a further one may lie below the best.
 # Questions that a wiki of notes could not answer mostly scored under -9, and those that it could over -4.
 _FITTING, _MARGIN = -4.0, 5.0
+# What was kept as a memory outlasts what a turn said, and may have corrected it.
+_SAID_IN_PASSING = 3.0
 # With no reranker, or whatever it says: the share of the question's words, weighted by rarity, that makes an answer.
 _COVERED, _FULLY_COVERED = 0.5, 0.8
 
@@ -84,12 +86,12 @@ def _ranked(
         return near, [passage for passage in near if covered.get(passage, 0) >= least][:_QUOTED]
     scores = dict(zip(near, reranker.score(question, [passage.text for passage in near]).tolist(), strict=True))
     for passage in near:
+        scores[passage] -= _SAID_IN_PASSING if passage.type == "turn" else 0
         if covered.get(passage, 0) >= _FULLY_COVERED:
             scores[passage] = max(scores[passage], _FITTING)
     near.sort(key=lambda passage: -scores[passage])
     least = max(_FITTING, scores[near[0]] - _MARGIN)
-    # What was kept as a memory outlasts what was said in passing, and may have corrected it.
-    return near, sorted([p for p in near if scores[p] >= least][:_QUOTED], key=lambda passage: passage.type == "turn")
+    return near, [passage for passage in near if scores[passage] >= least][:_QUOTED]
 
 
 def _coverage(question: str, every: list[Passage], material: Material) -> dict[Passage, float]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from afterword.wiki import markup
@@ -15,13 +16,17 @@ _BULLET = re.compile(r"\s*[-*+] (?:\[[ x]\] )?(?:\*\*\w+:\*\* )?")
 
 
 def passages(wiki: Wiki) -> list[Passage]:
-    """A memory is given once, from its concept article."""
-    found: dict[object, Passage] = {}
+    """What both a concept article and a daily log quote is given once, from the article."""
+    found: dict[str, list[Passage]] = defaultdict(list)
     for slug in sorted(wiki.folder.slugs(), key=lambda slug: not is_in(slug, CONCEPTS)):
         if slug != BUILD_LOG and not is_in(slug, REPORTS):
             for passage in _of_page(slug, wiki.read(slug) or "", wiki.written.get(slug) or ""):
-                found.setdefault(passage.id if passage.type == "memory" else passage.text, passage)
-    return list(found.values())
+                said = passage.text.partition(": ")[2] or passage.text
+                if not any(
+                    passage.type == "memory" or said in other.text for other in found[passage.id or passage.text]
+                ):
+                    found[passage.id or passage.text].append(passage)
+    return [passage for alike in found.values() for passage in alike]
 
 
 def _of_page(slug: str, text: str, written: str) -> Iterator[Passage]:
