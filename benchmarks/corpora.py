@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword import Afterword
+from afterword.store import archive
 
 FIGURES = ("recall@10", "hit@10", "mrr", "pair hit@10", "pair mrr")
 
@@ -52,15 +53,20 @@ def opened(case, stores):
         yield memory, project
 
 
+def turns(memory):
+    """The text and host's id of every turn that was read."""
+    return [(turn.text, turn.source.turn) for turn in archive.every_turn(memory._home.db)]
+
+
 def _score(ranked, evidence):
     ranks = [rank for rank, found in enumerate(list(dict.fromkeys(ranked))[:10], 1) if found in evidence]
     return len(ranks) / len(evidence), float(bool(ranks)), 1 / ranks[0] if ranks else 0.0
 
 
-def figures(case, question, turns):
+def figures(case, question, ranked):
     """In the order of FIGURES. The pair figures rank pairs of adjacent turns, as some published results do."""
     evidence, pair = question["evidence"], lambda turn: case.pairs.get(turn, turn)
-    return *_score(turns, set(evidence)), *_score([*map(pair, turns)], set(map(pair, evidence)))[1:]
+    return *_score(ranked, set(evidence)), *_score([*map(pair, ranked)], set(map(pair, evidence)))[1:]
 
 
 def summary(rows):

@@ -10,7 +10,7 @@ from afterword.hosts.checking import check_host
 from afterword.hosts.registry import HOSTS
 from afterword.models import loading
 from afterword.records import Check
-from afterword.store import jobs, transcripts, verification
+from afterword.store import distilled, jobs, transcripts, verification
 from afterword.sync.targets import standings
 from afterword.text.sizes import count
 
@@ -58,6 +58,9 @@ def _background_work(home: Home) -> Iterator[Check]:
         if host in HOSTS and skipped >= 3 and skipped > _SUSPICIOUS * lines:
             detail = f"{skipped:,} of {lines:,} recent lines were not understood: its format may have changed."
             yield Check(f"{HOSTS[host].title} transcripts", "warning", detail, "Upgrade Afterword.")
+    if failed := distilled.count_set_aside(home.db):
+        detail = f"The LLM kept failing on {count(failed, 'conversation')}."
+        yield Check("Distilling", "warning", detail, "Run `afterword distil --backfill`.")
     for target in standings(home):
         if problem := target.error or (target.set_aside and f"{count(len(target.set_aside), 'stream')} set aside."):
             yield Check("Sync", "warning", f"{target.address}: {problem}", "Run `afterword sync` to see more.")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from afterword import __version__, background
+from afterword import __version__, background, llm
 from afterword.home import Home
+from afterword.llm import Usage
 from afterword.models import files, loading
 from afterword.models.loading import ModelState
 from afterword.projects import Project, name_of
@@ -55,6 +56,7 @@ class Status:
     capture: bool
     inject: bool
     injected: Injected
+    llm: Usage | None
     consolidated: LastRun | None
     sync: list[SyncTarget]
     disk: dict[str, int]  # bytes
@@ -95,6 +97,7 @@ def status(home: Home, project: Project) -> Status:
         capture=home.settings.capture.enabled,
         inject=home.settings.inject.enabled,
         injected=Injected(*injections.totals(db, home.now() - timedelta(days=7))),
+        llm=llm.usage(home) if llm.available(home) else None,
         consolidated=last_run(home),
         sync=standings(home),
         disk=_disk(home.path),

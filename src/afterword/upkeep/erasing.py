@@ -57,7 +57,7 @@ def reach(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn]) -> list[M
 def erase(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn] = (), extent: Extent | None = None) -> Removed:
     db = home.db
     doomed = reach(home, chosen, turns)
-    marks = {memory.id: tombstones_for(memory.text) + tombstones_for(memory.source.quote or "") for memory in doomed}
+    marks = {memory.id: [mark for text in _wordings(memory) for mark in tombstones_for(text)] for memory in doomed}
     # Turns that go in bulk are not hunted elsewhere: most of what they say is everyday wording.
     of_turns = [] if extent else [mark for turn in turns for mark in tombstones_for(turn.text)]
     scrub = Scrubber([*of_turns, *(mark for listed in marks.values() for mark in listed)])
@@ -141,3 +141,7 @@ def _without_passage(text: str, quote: str) -> str:
     wanted = set(terms(quote))
     start, stop = max(passage_spans(text), key=lambda span: len(wanted.intersection(terms(text[span[0] : span[1]]))))
     return f"{text[:start]}{ERASED}\n{text[stop:]}".strip()
+
+
+def _wordings(memory: Memory) -> set[str]:
+    return {memory.text, *(source.quote for source in (memory.source, *memory.repeats) if source.quote)}

@@ -29,10 +29,9 @@ class Schedule:
             "scan": (seconds // 60, settings.capture),
             "learn": passages["turn"],
             "embed": passages,
+            "distil": (settings.llm, settings.learning, settings.llm.provider != "none" and seconds // 60),
             "wiki": seconds // 600,
         }
-        if settings.llm.provider != "none":
-            watched["distil"] = seconds // 120
         if settings.sync.automatic and sync.targets(db):
             watched["sync"] = (events, seconds // settings.sync.every_seconds)
         if quiet_for > min(_QUIET, settings.worker.idle_seconds / 2):

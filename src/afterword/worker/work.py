@@ -83,7 +83,10 @@ def _learn(home: Home, job: Job) -> None:
 
 
 def _distil(home: Home, job: Job) -> None:
-    pass
+    from afterword.capture.llm_learning import learn_with_llm
+
+    if learn_with_llm(home):
+        request(home, "distil")
 
 
 def _diary(home: Home, job: Job) -> None:

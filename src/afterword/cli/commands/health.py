@@ -7,6 +7,7 @@ import sys
 import click
 
 from afterword.api import Afterword
+from afterword.capture.describing import usage_text
 from afterword.cli.declaring import EVERYDAY, SETTING_UP, Run, command
 from afterword.errors import StoreDamaged
 from afterword.health.status import Status
@@ -47,6 +48,7 @@ def _status_lines(found: Status) -> dict[str, str]:
         "Injected": f"{count(injected.items, 'item')} and {count(injected.tokens, 'token')} into "
         f"{count(injected.conversations, 'conversation')} in 7 days; see `afterword why`",
         "Sync": targets_text(found.sync).replace("\n", "\n" + " " * 11),
+        "LLM": usage_text(found.llm) if found.llm else "",
         "Tidied": f"{found.consolidated.time:%Y-%m-%d %H:%M} UTC" if found.consolidated else "",
         "Off": " and ".join(off),
         "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
