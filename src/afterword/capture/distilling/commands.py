@@ -85,7 +85,8 @@ def _command(call: ToolCall) -> str:
 
 
 def _repair(timeline: Timeline, at: int, failure: ToolCall) -> Repair | None:
-    broken, steps = _command(failure), []
+    broken = _command(failure)
+    steps: list[str] = []
     for later, call in enumerate(timeline[at + 1 : at + _REACH], at + 1):
         if not isinstance(call, ToolCall):
             continue

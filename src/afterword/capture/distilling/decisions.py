@@ -43,9 +43,11 @@ _BY_ASSENT = pattern(
     "^" + words("(?:let's )?(?:do|go with) (?:that|it|your \\w+), go for it, sounds (?:good|right), sold, works for me")
 )
 _APPROVAL = pattern(
-    r"^(?:use|keep(?: it)?|do|just) ", r"(?:'s| is) (?:fine|good|enough|better)$", r" (?:please|works|for sure)$"
+    r"^(?:use|keep(?: it)?|do|just) ", r"(?:'s| is) (?:fine|good|enough|better)$", r" (?:please|works|only|for sure)$"
 )
-_UNNAMED = pattern(r"\b(?:with|for|use|to) (?:your|my|option|#?\d|[abc]|what|it|that|this)\b")
+_UNNAMED = pattern(
+    r"\b(?:with|for|use|to) (?:your|my|option|#?\d|[abc]|what|it|that|this)\b", r"\bthe following\W*\w*\W*$"
+)
 _CONTRAST = pattern(words("over, instead of, rather than, not"))
 
 _ALTERNATIVES = pattern(

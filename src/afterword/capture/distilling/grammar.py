@@ -59,7 +59,7 @@ ACKNOWLEDGEMENT = pattern(
     "^"
     + words("""understood, noted, got it, will do, okay, ok, sure, right(?=[.]|\\W ), then i, in that case, that explains,
         good to know, good catch, fair, (?:that )?makes sense, sorry, apologies, my mistake, thanks, agreed, ah, i see,
-        i didn't know, i'll (?:keep|leave|remember), (?:revert|switch|chang|mov|renam|updat|remov)(?:ed|ing), rewritten""")
+        i didn't know, i'll (?:keep|leave|remember), (?:revert|switch|chang|mov|renam|updat|remov|replac)(?:ed|ing), rewritten""")
 )
 QUESTION = pattern(
     r"\?(?:\s|\W*$)",

@@ -9,11 +9,11 @@ _RULEBOOK = one_of("policy, convention, rule, standard, style")
 
 # How far it reaches.
 STANDING = pattern(
-    words("""from now on, from here on, going forward, moving forward, for good, permanently, as a rule, by convention,
+    words("""from now on, from here on, (?:going|moving) forward(?! with), for good, permanently, as a rule, by convention,
         rule of thumb, house style, (?:house|team|standing|general|hard|golden|ground) (?:rule|order|instruction)s?,
         no exceptions, not just (?:here|this|now|today|for), every (?:session|conversation), whatever the, no matter,
         here and (?:everywhere|elsewhere|in), ever again, (?:goes|holds|applies|true) (?:for|to|of) (?:every|all|any|the whole)"""),
-    r"^(?:in general|next time)\b|\bin (?:the )?future(?=,| always| never| please| don't|\W*$)",
+    r"^(?:in general|next time)\b|\band in general\b|\bin (?:the )?future(?=,| always| never| please| don't|\W*$)",
     rf"\b(?:our|team|company|the) {_RULEBOOK}(?: here)?(?: is|:)|^{_RULEBOOK}:",
     r"\b(?:in|for|across|on) (?:all|any|every) (?:of )?(?:my |our )?(?:projects?|repos?|repositories|services?)\b",
     r"\b(?:any|every|all)(?:thing| \w+) (?:you|we) (?:write|make|add|touch|create|send)\b",
@@ -31,6 +31,7 @@ HERE = pattern(
     r"\b(?:in|for|on|across) (?:this|the whole) "
     + words("repo, repository, project, code ?base, app, team, monorepo, org, shop"),
     r"\b(?:in|for|on|across) (?:all )?our (?:code|repo|\w+s\b)",
+    r"^(?:\w+ )?\w+s (?:are|go|get) .* here(?:,|\W*$)",
     r"\baround here\b|^we .* here\b|^(?:[\w-]+ ){1,2}here (?!is\b|are\b)\w",  # "branches here are short"
 )
 SWEEPING = pattern(
@@ -73,6 +74,7 @@ PRACTICE = pattern(
 )
 THIS_NOT_THAT = pattern(
     rf"^{MANNER_VERB} [^,]+(?:,? (?:not|never)| instead of| rather than| over) \w",
+    r"^no \S+(?: \S+)? in (?!the\b|this\b|my\b)",
     r"^[\w.-]+(?: [\w.-]+)?,? not [\w.-]+(?: [\w.-]+)?\W*$",
 )
 DIRECTIVE = pattern(rf"^(?:just )?{MANNER_VERB}|^(?:don't|do not|no|i don't want)\b|\bplease\b")
@@ -111,7 +113,7 @@ ARRANGEMENT = pattern(
     rf"\b(?:every|each) (?:\d+ )?(?:{_WEEKDAY}|night|morning|day|week|month|quarter|hour|minute|deploy|release)s?\b",
     words(f"nightly, weekly, monthly, hourly, {_WEEKDAY}s, weekends, weekdays, overnight"),
     words(
-        "belongs? to, owns, (?:owned|maintained|managed) by, in charge of, source of truth, shared (?:with|by|between)"
+        "belongs? to, owns, is (?-i:[A-Z])\\w+'s, (?:owned|maintained|managed) by, in charge of, source of truth, shared (?:with|by|between)"
     ),
     words("""(?:lives?|hosted|kept|stored) (?:in|on|at|under), (?:is|are|s) (?:auto-?)?generated, (?:read|append|write)-only,
         deprecated, frozen, immutable, vendored, pinned (?:to|at), stuck on"""),

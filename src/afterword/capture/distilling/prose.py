@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 
 _LONGEST_MESSAGE = 2500
-_BLOCK = re.compile(r'```.*?(?:```|\Z)|""".*?(?:"""|\Z)|<([a-z][\w-]*)>\s*\n.*?</\1>', re.DOTALL)
+_BLOCK = re.compile(r'```.*?(?:```|\Z)|""".*?(?:"""|\Z)|<([a-z][\w-]*)>\n.*?(?:</\1>|\Z)', re.DOTALL)
 _DOCUMENT = re.compile(r"^#{1,4} \S|^\W*\w+ Severity\W*$|^(?:From|Subject|Author): ", re.MULTILINE)
 _MACHINE_LINE = re.compile(
     r"""\s{4}|\t|\s*(?:[>|$+#{}\[<"“❯│●⏺⎿✓✗]|//|/\*|---|===|\d\d:\d\d|\d{4}-\d\d-\d\d|at\ \S+\ \(|Traceback|npm\ [A-Z]
@@ -43,7 +43,7 @@ _PROPER = re.compile(r"(?<=[a-z,] )(?!I\b)[A-Z][\w-]+")
 
 def paragraphs(message: str) -> list[list[str]]:
     """The sentences that the writer typed, by paragraph. A list stays with the line that introduces it."""
-    text = _BLOCK.sub("\n\n", message.replace("’", "'"))
+    text = re.sub(r"\n\s*\n", "\n\n", _BLOCK.sub("\n\n", message.replace("’", "'")))
     if len(text) > _LONGEST_MESSAGE:
         return []
     starts = [
@@ -51,7 +51,7 @@ def paragraphs(message: str) -> list[list[str]]:
     ]
     starts += [heading.start() for heading in _DOCUMENT.finditer(text)]
     found: list[list[str]] = []
-    for block in re.split(r"(?<![:\s])[ \t]*\n\s*\n", text[: min(starts, default=len(text))]):
+    for block in re.split(r"(?<!:)\n\n", text[: min(starts, default=len(text))]):
         lines = [line.rstrip() for line in block.splitlines() if line.strip()]
         typed = next((at for at, line in enumerate(lines) if _MACHINE_LINE.match(line)), len(lines))
         found += _grouped(lines[:typed])

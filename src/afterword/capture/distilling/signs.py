@@ -82,11 +82,12 @@ def _statement(text: str, sentence: str) -> Sign | None:
     main = grammar.CLAUSE_BREAK.split(_CONSEQUENCE.sub("", text))[0]
     marks = 2 * sum(bool(marker.search(text)) for marker in (markers.ARRANGEMENT, markers.HERE))
     marks += sum(bool(marker.search(text)) for marker in (markers.UNIVERSAL, markers.NEED, markers.SWEEPING))
-    if not grammar.is_general(main) or grammar.TROUBLE.search(main):
+    if not grammar.is_general(main.removesuffix(" here")) or grammar.TROUBLE.search(main):
         return Sign("fact", PLAIN) if marks > 1 else None
     if marks:
         return Sign("constraint" if markers.NEED.search(text) else "fact", min(ENOUGH, PLAIN + marks))
     specific = is_specific(sentence)
-    if len(text.split()) < 7 - specific or markers.NARRATION.search(main) or markers.COMPLAINT.search(text):
+    brief = len(text.split()) < 7 - specific or len(main.split()) < 3
+    if brief or markers.NARRATION.search(main) or markers.COMPLAINT.search(text):
         return None
     return Sign("fact", MARKED if specific else PLAIN)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from afterword.capture.distilling import decisions, grammar, prose, references, retractions, signs, trimming
+from afterword.capture.distilling import decisions, grammar, markers, prose, references, retractions, signs, trimming
 from afterword.capture.distilling.grammar import pattern, words
 from afterword.capture.distilling.lessons import LONGEST_LESSON, Lesson, Timeline, said_by
 from afterword.capture.distilling.signs import ENOUGH, Sign
@@ -116,13 +116,18 @@ def _belongs(at: int, sentences: list[str], core: dict[int, Sign], kind: str) ->
     if grammar.is_unsettled(text) or len(text.split()) < 2:
         return False
     follows, precedes = at - 1 in core, at + 1 in core
-    if precedes and references.points_outside(sentences[at + 1]):
+    if precedes and (references.points_outside(sentences[at + 1]) or _ends_in_scope(sentences[at + 1])):
         return True
     if grammar.is_errand(text):
         instead = follows and kind != "decision" and _WHAT_INSTEAD.search(text)
         return bool(instead or (precedes and signs.sign_of(sentences[at])))
     explains = (grammar.is_general(text) or text.lower().startswith("i ")) and len(text.split()) > 3
     return follows or (precedes and explains and not references.points_outside(sentences[at]))
+
+
+def _ends_in_scope(sentence: str) -> bool:
+    """It ends in words such as "and in general", which then cover the sentence before it too."""
+    return bool(markers.STANDING.search(grammar.CLAUSE_BREAK.split(sentence)[-1])) and "," in sentence
 
 
 def _quote(message: str, first: str, last: str) -> str:
