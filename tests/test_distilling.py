@@ -22,7 +22,7 @@ def without_models(user):
 
 def cases():
     """Each conversation's turns, and for each memory that it should give, the words that this must hold."""
-    for block in Path(__file__).with_name("distilling_cases.txt").read_text(encoding="utf-8").split("\n\n")[1:]:
+    for block in (Path(__file__).parent / "cases/distilling.txt").read_text(encoding="utf-8").split("\n\n")[1:]:
         turns, wanted = [], []
         for mark, text in (line.replace("\\n", "\n").split(" ", 1) for line in block.splitlines()):
             command, _, output = text.partition(" => ")
@@ -52,7 +52,7 @@ def test_the_labelled_conversations(memory, user):
         items += len(wanted)
         assert not [text for text in texts if text.split()[0] in ("it", "it's", "that", "this", "they")]
     assert wrong == []
-    assert len(missed) <= 0.12 * items, missed
+    assert len(missed) <= 0.05 * items, missed
 
 
 def test_a_memory_points_at_its_turn_and_can_be_undone(memory, user):

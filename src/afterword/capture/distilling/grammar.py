@@ -59,7 +59,8 @@ ACKNOWLEDGEMENT = pattern(
     "^"
     + words("""understood, noted, got it, will do, okay, ok, sure, right(?=[.]|\\W ), then i, in that case, that explains,
         good to know, good catch, fair, (?:that )?makes sense, sorry, apologies, my mistake, thanks, agreed, ah, i see,
-        i didn't know, i'll (?:keep|leave|remember), (?:revert|switch|chang|mov|renam|updat|remov|replac)(?:ed|ing), rewritten""")
+        i didn't know, i'll (?:keep|leave|remember),
+        (?:revert|switch|chang|mov|renam|updat|remov|replac)(?:ed|ing), rewritten""")
 )
 QUESTION = pattern(
     r"\?(?:\s|\W*$)",
@@ -75,7 +76,8 @@ ORDER = pattern(
     + ")"
 )
 GUESS = pattern(
-    words("""maybe, perhaps, presumably, probably, possibly, likely, might, could, seems?, seemed, appears? to, looks? like, smells?,
+    words("""maybe, perhaps, presumably, probably, possibly, likely, might, could, seems?, seemed, appears? to,
+        looks? like, smells?,
     feels?, guess, suspect, wonder\\w*, think\\w*, thought, believe, assum\\w+, suppose, suggests?, not (?:\\w+ )?sure,
     unsure, no idea, don't know, idk, iirc, afaik, imo, what if, imagine, hypothe\\w+, theory, consider\\w*, leaning,
     tempted, toying, some ?day, eventually, at some point, one day, ideally, would be, may be, may have, let's say,
@@ -106,7 +108,7 @@ _SITUATED = pattern(
         "now, again, current(?:ly)?, already, just, anymore, above, below, here(?=\\W*$|\\W | is| are|'s), there(?:'s| is| are)"
     ),
     words("i, me, my, you, your, please, let's, we do have, we don't need"),
-    words("was, were, wasn't, did, didn't, had, been, would, wouldn't, should, shouldn't, if") + r"|'d\b",
+    words("was, were, wasn't, did, didn't, had, been, would, wouldn't, should, shouldn't, will be, if") + r"|'d\b",
     words(
         "fine, good, great, better, nice, ok, okay, correct, right, done, sense, point, issue, problem, idea, question, option"
     ),

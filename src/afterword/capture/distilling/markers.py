@@ -62,7 +62,8 @@ RULE = pattern(
     r"^(?:no|don't|do not) .* without (?:asking|checking|my)",
 )
 TASTE = pattern(
-    r"\bi(?: really| much| strongly| generally| usually| personally)? (?:prefer|hate|dislike|can't stand)\b(?! (?:it|that|this|option|the \w+ one)\b)",
+    r"\bi(?: really| much| strongly| generally| usually| personally)? (?:prefer|hate|dislike|can't stand)\b"
+    r"(?! (?:it|that|this|option|the \w+ one)\b)",
     r"\bi like (?:my|to have|to keep|it when|\w+s\b(?<!this)|.* (?:more|better) than\b)",
     r"\bi'd (?:\w+ )?rather \w.* than\b|\bmy preference is|\bpet peeve",
 )
@@ -112,9 +113,8 @@ NEED = pattern(
 ARRANGEMENT = pattern(
     rf"\b(?:every|each) (?:\d+ )?(?:{_WEEKDAY}|night|morning|day|week|month|quarter|hour|minute|deploy|release)s?\b",
     words(f"nightly, weekly, monthly, hourly, {_WEEKDAY}s, weekends, weekdays, overnight"),
-    words(
-        "belongs? to, owns, is (?-i:[A-Z])\\w+'s, (?:owned|maintained|managed) by, in charge of, source of truth, shared (?:with|by|between)"
-    ),
+    words("belongs? to, owns, is (?-i:[A-Z])\\w+'s, (?:owned|maintained|managed) by, in charge of"),
+    words("source of truth, shared (?:with|by|between)"),
     words("""(?:lives?|hosted|kept|stored) (?:in|on|at|under), (?:is|are|s) (?:auto-?)?generated, (?:read|append|write)-only,
         deprecated, frozen, immutable, vendored, pinned (?:to|at), stuck on"""),
     words("""at most, at least, up to, no more than, max(?:imum)?(?: of| is)?, (?:tops?|maxes) out at, allows?,

@@ -99,7 +99,7 @@ def pipeline(text: str) -> str:
 
 
 def _steps(lines: list[str]) -> Iterator[str]:
-    """YAML is read by its indentation alone, which spares a dependency."""
+    """By indentation alone, because redaction or the limit on size may have left it invalid YAML."""
     for at, line in enumerate(lines):
         if step := _STEP.fullmatch(line):
             deeper, listed = " " * (len(step[1]) + 1), " " * len(step[1]) + "- "
