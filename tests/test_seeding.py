@@ -46,6 +46,7 @@ def test_seed_summarises_the_project(memory, user):
     assert texts["go.mod"].endswith("Dependencies: example.com/a.")
     assert texts[".github/workflows/ci.yml"].endswith("Runs: `ruff check`, `pytest`, `mypy`.")
     assert {"layout", "entry points", "AGENTS.md", "web/", "web/package.json"} <= texts.keys()
+    assert [found.text for found in memory.memories(tag="loaded-by:codex")] == [texts["AGENTS.md"]]
     assert memory.recall("vitest")[0].text == texts["web/package.json"]
 
 

@@ -15,6 +15,8 @@ from afterword.records import Memory, Source, new_id
 from afterword.store import folding, memories
 
 _SOURCE, _TAG = "model:seed", "seed"
+# These hosts load the file themselves, so hooks need not hand it to them again.
+_LOADED_BY = {"CLAUDE.md": "claude", "AGENTS.md": "codex", "GEMINI.md": "gemini"}
 
 
 def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
@@ -41,7 +43,7 @@ def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
 
 
 def _memory(home: Home, place: Project, finding: Finding, text: str) -> Memory:
-    now = home.now()
+    now, host = home.now(), _LOADED_BY.get(Path(finding.name).name)
     return Memory(
         id=new_id(),
         text=text.strip(),
@@ -49,7 +51,7 @@ def _memory(home: Home, place: Project, finding: Finding, text: str) -> Memory:
         source=Source(name=_SOURCE, time=now, locator=finding.file),
         project=place.key,
         cues=finding.cues,
-        tags=(_TAG,),
+        tags=(_TAG, f"loaded-by:{host}") if host else (_TAG,),
         files=(finding.file,) if finding.file else (),
         salience=finding.salience,
         key=f"seed:{finding.name}",
