@@ -85,7 +85,9 @@ def main():
             runs = [[seconds_until_rows(page, address + view) for address in addresses] for _ in range(RUNS)]
             small, large = map(statistics.median, zip(*runs, strict=True))
             ratios[name] = large / small
-            print(f"{name}: {small:.2f} s at {sizes[0]:,} turns, {large:.2f} s at {sizes[1]:,}: {ratios[name]:.2f} times")
+            print(
+                f"{name}: {small:.2f} s at {sizes[0]:,} turns, {large:.2f} s at {sizes[1]:,}: {ratios[name]:.2f} times"
+            )
     return max(ratios.values()) > TARGET
 
 

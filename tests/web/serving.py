@@ -17,7 +17,9 @@ class Server:
 
     def request(self, path, method="GET", body=None, headers=None, **fields):
         """The status, the text and the headers. A field that is None is left out, the token too."""
-        query = urlencode({name: value for name, value in ({"token": self.token} | fields).items() if value is not None})
+        query = urlencode(
+            {name: value for name, value in ({"token": self.token} | fields).items() if value is not None}
+        )
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
         try:
             connection.request(method, f"{path}?{query}", body, headers or {})

@@ -116,7 +116,9 @@ def test_a_conflict_is_resolved_side_by_side(page, server, memory):
 
 
 def test_erasing_asks_first_and_leaves_no_trace(page, server, memory, user):
-    memory.ingest(user.talk(("user", "From now on, always bill the Zanzibar office in euros."), ("assistant", "Noted.")))
+    memory.ingest(
+        user.talk(("user", "From now on, always bill the Zanzibar office in euros."), ("assistant", "Noted."))
+    )
     [learned] = memory.memories()
     visit(page, server, f"memory/{learned.id}")
     expect(page.locator(".turn.cited")).to_contain_text("Zanzibar")
@@ -144,7 +146,15 @@ def test_remembered_text_stays_text_in_every_view(page, server, memory, user):
     memory.compile_wiki()
     (memory.wiki_path() / "by-hand.md").write_text(f"# Widget\n\n{HOSTILE}\n\n<script>alert(4)</script>\n")
 
-    shown = ("search", "search?q=widget", f"memory/{saved.id}", "conflicts", "activity", "conversations", "conversation/one")
+    shown = (
+        "search",
+        "search?q=widget",
+        f"memory/{saved.id}",
+        "conflicts",
+        "activity",
+        "conversations",
+        "conversation/one",
+    )
     for view in (*shown, "wiki/by-hand", "graph"):
         visit(page, server, view)
         expect(page.locator("main")).to_contain_text("<b>widget.js" if view == "graph" else "<script>alert(1)</script>")

@@ -14,6 +14,10 @@ import afterword
 STATIC = Path(afterword.__file__).parent / "web" / "static"
 
 
+def text_of(node):
+    return node if isinstance(node, str) else "".join(map(text_of, node["children"]))
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_it_prints_its_address_and_ends_quietly(server, stop):
     assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32,}", server.url)
@@ -104,7 +108,17 @@ def test_looking_changes_nothing(server, memory, user):
     before = memory.log(), memory.show(saved.id).usage
     assert len(server.get("search", q="refunds", finished="true")) > 1
     assert server.get("show", id=saved.id)["found"]["id"] == saved.id
-    for name in ("context", "memories", "conflicts", "conversations", "changes", "injections", "graph", "trends", "status"):
+    for name in (
+        "context",
+        "memories",
+        "conflicts",
+        "conversations",
+        "changes",
+        "injections",
+        "graph",
+        "trends",
+        "status",
+    ):
         assert server.get(name)
     assert server.get("wiki") is None
     assert (memory.log(), memory.show(saved.id).usage) == before
@@ -114,7 +128,16 @@ def test_matches_are_marked_in_any_script_and_far_into_a_text(server, memory):
     memory.remember("🎉 Deploying needs two approvals.")
     memory.remember("修复了用户身份验证的问题")
     memory.remember(" ".join(f"Step {number} is routine." for number in range(60)) + " The migration locks orders.")
-    for query, marked in [("deployed", "Deploying"), ("用户身份", "用户身份"), ("migr", "migration"), ("migratio", "migration")]:
+    for query, marked in [
+        ("deployed", "Deploying"),
+        ("用户身份", "用户身份"),
+        ("migr", "migration"),
+        ("migratio", "migration"),
+    ]:
         [found] = server.get("search", q=query)
-        assert "".join(found["excerpt"][1::2]) == marked
-        assert "".join(found["excerpt"]).strip("…") in found["hit"]["text"]
+        assert "".join(text_of(node) for node in found["excerpt"] if isinstance(node, dict)) == marked
+        assert "".join(map(text_of, found["excerpt"])).strip("…") in found["hit"]["text"]
+
+    memory.remember("**Never** call `glob(**kwargs)` on `src/**/old`.")
+    [found] = server.get("search", q="kwargs")
+    assert "".join(map(text_of, found["excerpt"])) == "Never call glob(**kwargs) on src/**/old."

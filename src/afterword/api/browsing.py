@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -128,7 +129,7 @@ class Browsing(Base):
             id=found.id,
             host=found.host,
             project=found.project,
-            title=one_line(found.title or opening, 140),
+            title=one_line(found.title or re.sub(r"(?m)^#+ ", "", opening), 110),
             subagent=found.subagent,
             started=found.started,
             updated=found.updated,

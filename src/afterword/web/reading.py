@@ -162,11 +162,11 @@ def trends(visit: Visit) -> object:
 
 @endpoint("GET", "slow")
 def wiki(visit: Visit, *, slug: str = "index") -> object:
-    pages = visit.memory.wiki_pages(project=visit.project)
-    if not pages and slug == "index":
+    titles = {page.slug: page.title for page in visit.memory.wiki_pages(project=visit.project)}
+    if not titles and slug == "index":
         return None
     page = visit.memory.wiki_page(slug, project=visit.project)
-    return {"slug": page.slug, "title": page.title, "markdown": showing.wiki_markdown(page.slug, page.text)}
+    return {"slug": page.slug, "markdown": showing.wiki_markdown(page.slug, page.text, titles)}
 
 
 @endpoint("GET")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextlib
 import errno
 import os
 import queue
@@ -35,11 +36,11 @@ Work = Callable[[Afterword], bytes]
 
 def serve(open_library: Callable[[], Afterword], project: str | None, port: int, ready: Callable[[str], None]) -> None:
     """Until it is interrupted or terminated. `ready` is given the address once connections are accepted."""
-    with _listen(port) as listening:
+    with _listen(port) as listening, contextlib.ExitStack() as stack:
         token, port = secrets.token_urlsafe(32), listening.getsockname()[1]
         found = assets.load(token)
-        site = _Site(found.files, {lane: _Desk(open_library) for lane in get_args(Lane)}, project)
-        app = guarded(site, token=token, port=port, import_map=found.import_map_hash)
+        desks = {lane: stack.enter_context(contextlib.closing(_Desk(open_library()))) for lane in get_args(Lane)}
+        app = guarded(_Site(found.files, desks, project), token=token, port=port, import_map=found.import_map_hash)
         server = uvicorn.Server(
             uvicorn.Config(
                 app,
@@ -70,24 +71,30 @@ def _listen(port: int) -> socket.socket:
 
 
 class _Desk:
-    """A library and the one thread that uses it. It is a daemon, so that Ctrl-C never waits for a long read."""
+    """A library and the one thread that uses it. It is a daemon, so that Ctrl-C does not wait out a long read."""
 
-    def __init__(self, open_library: Callable[[], Afterword]) -> None:
-        self._waiting: queue.SimpleQueue[tuple[Work, Future[bytes]]] = queue.SimpleQueue()
-        threading.Thread(target=self._serve, args=[open_library()], daemon=True).start()
+    def __init__(self, library: Afterword) -> None:
+        self._waiting: queue.SimpleQueue[tuple[Work, Future[bytes]] | None] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._serve, args=[library], daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._waiting.put(None)
+        self._thread.join(1)
 
     async def do(self, work: Work) -> bytes:
         self._waiting.put((work, done := Future()))
         return await asyncio.wrap_future(done)
 
     def _serve(self, library: Afterword) -> None:
-        while True:
-            work, done = self._waiting.get()
+        while request := self._waiting.get():
+            work, done = request
             if done.set_running_or_notify_cancel():
                 try:
                     done.set_result(work(library))
                 except Exception as error:  # noqa: BLE001 - raised again where the request waits
                     done.set_exception(error)
+        library.close()
 
 
 class _Site:

@@ -12,7 +12,11 @@ from markdown_it.tree import SyntaxTreeNode
 from afterword.text.terms import UNSPACED, terms
 from afterword.wiki import markup
 
-_EXCERPT, _LEAD = 320, 70
+# In characters: an excerpt, what is shown before its first match, and how far its ends may move to spare a word.
+_EXCERPT, _LEAD, _SLACK = 300, 70, 20
+_CODE = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+# Markdown that is only noise on one line: fences, the marks of a heading, and bold. Code is matched so that it is spared.
+_DECORATION = re.compile(r"```\w*|(?P<code>`[^`\n]+`)|^#{1,6} |(?<!\S)\*\*(?P<bold>[^*\s/][^*\n]*)\*\*", re.MULTILINE)
 _WORD = re.compile(rf"(?P<unspaced>[{UNSPACED}]+)|[^\W{UNSPACED}]+(?:\.\d+)*(?:\+\+|#)?")
 _PAGE = "page:"
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable(["image", "reference"])
@@ -20,23 +24,41 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 Node = str | dict[str, object]
 
 
-def excerpt(text: str, query: str) -> list[str]:
-    """The stretch with most of the query's words, in pieces. Every second piece is a match."""
-    text = " ".join(text.split())
-    matches = list(_matches(text, set(terms(query))))
+def excerpt(text: str, query: str) -> list[Node]:
+    """The stretch with most of the query's words, on one line, with those words marked and code spans set as code."""
+    text, wanted = (
+        " ".join(_DECORATION.sub(lambda found: found["code"] or found["bold"] or "", text).split()),
+        set(terms(query)),
+    )
+    start, stop = _best_stretch(text, list(_matches(text, wanted)))
+    nodes: list[Node] = ["…"] if start else []
+    at = 0
+    for number, part in enumerate(_CODE.split(text)):
+        if shown := part[max(0, start - at) : max(0, stop - at)]:
+            nodes += [{"tag": "code", "children": _marked(shown, wanted)}] if number % 2 else _marked(shown, wanted)
+        at += len(part) + 1  # and the backtick that ends it
+    return [*nodes, "…"] if stop < len(text) else nodes
 
+
+def _best_stretch(text: str, matches: list[tuple[int, int]]) -> tuple[int, int]:
     def variety(start: int) -> int:
-        return len({text[at:stop].lower() for at, stop in matches if start <= at and stop <= start + _EXCERPT})
+        return len({text[at:stop].lower() for at, stop in matches if start <= at and stop <= start + _EXCERPT - _SLACK})
 
-    leads = (min(at - _LEAD, len(text) - _EXCERPT) for at, _ in matches)
+    leads = (min(at - _LEAD, len(text) - _EXCERPT + _SLACK) for at, _ in matches)
     start = max([0, *(lead for lead in leads if lead > 0)], key=variety)
-    start = start and (text.find(" ", start, start + 20) + 1 or start)
+    start = start and (text.find(" ", start, start + _SLACK) + 1 or start)
     stop = start + _EXCERPT
-    cuts = [start, *(cut for span in matches if start <= span[0] and span[1] <= stop for cut in span)]
-    pieces = [text[one:other] for one, other in zip(cuts, [*cuts[1:], stop], strict=True)]
-    pieces[0] = "…" * (start > 0) + pieces[0]
-    pieces[-1] += "…" * (stop < len(text))
-    return pieces
+    between_words = text.rfind(" ", stop - _SLACK, stop) if stop < len(text) else -1
+    return start, between_words if between_words > 0 else stop
+
+
+def _marked(text: str, wanted: set[str]) -> list[Node]:
+    nodes: list[Node] = []
+    reached = 0
+    for at, stop in _matches(text, wanted):
+        nodes += [text[reached:at], {"tag": "mark", "children": [text[at:stop]]}]
+        reached = stop
+    return [*nodes, text[reached:]]
 
 
 def _matches(text: str, wanted: set[str]) -> Iterator[tuple[int, int]]:
@@ -55,11 +77,12 @@ def markdown(text: str) -> list[Node]:
     return _children(SyntaxTreeNode(_MARKDOWN.parse(text)), in_wiki=False)
 
 
-def wiki_markdown(slug: str, text: str) -> list[Node]:
-    """As `markdown`, but a link to another page has that page's slug as `page`."""
+def wiki_markdown(slug: str, text: str, titles: dict[str, str]) -> list[Node]:
+    """As `markdown`, but a link to another page has its slug as `page`, and its title unless the link has a label."""
 
     def uniform(link: markup.Link) -> str:
-        label = (link.label or link.target) if link.is_wikilink else link.label
+        title = re.sub(r"[^\w\s]", lambda mark: f"&#{ord(mark[0])};", titles.get(link.target, link.target))
+        label = title if link.label in ("", link.target) else link.label
         return f"[{label}]({_PAGE}{quote(link.target)})"
 
     tokens = _MARKDOWN.parse(markup.with_links(slug, markup.body(text), uniform))

@@ -101,9 +101,10 @@ export async function erase(found, afterwards) {
   const { memories } = await post("erase", { id: found.id });
   const others = memories.filter((id) => id !== found.id).length;
   const reach = found.kind ? "earlier versions and what was derived from it" : "what was learned from it";
+  const passage = found.turn ? ", with the passage that it came from" : "";
   const content = [
     h("blockquote.text", prose(found.text)),
-    h("p", "The text is destroyed wherever it is stored, and is not learned again. ", h("strong", "This cannot be undone.")),
+    h("p", `The text is destroyed wherever it is stored${passage}, and is not learned again. `, h("strong", "This cannot be undone.")),
     others > 0 && h("p", `${count(others, "other memory goes", "other memories go")} with it: ${reach}.`),
   ];
   const submit = async () => {

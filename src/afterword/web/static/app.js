@@ -71,7 +71,7 @@ async function show(inPlace) {
     document.querySelectorAll(CONTROLS)[focused]?.focus({ preventScroll: true });
   } else {
     scrollTo(0, 0);
-    (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+    (main.querySelector(".query") ?? main).focus({ preventScroll: true });
     main.querySelector(".wanted")?.scrollIntoView({ block: "start" });
   }
   // The count is a hint: if the store cannot answer, the view has said so already.

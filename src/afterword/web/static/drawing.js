@@ -47,10 +47,10 @@ function layOut(graph) {
     return { ...node, label, width: ruler.measureText(label).width + 36 };
   });
   const links = graph.edges.map((edge) => ({ ...edge, source: edge.start, target: edge.end }));
-  const [sideways, upright] = innerWidth < 760 ? [0.4, 0.06] : [0.07, 0.2];
+  const [sideways, upright] = innerWidth < 760 ? [0.6, 0.1] : [0.05, 0.22];
   d3.forceSimulation(nodes)
-    .force("links", d3.forceLink(links).id((node) => node.name).distance(130))
-    .force("apart", d3.forceManyBody().strength(-620))
+    .force("links", d3.forceLink(links).id((node) => node.name).distance(165))
+    .force("apart", d3.forceManyBody().strength(-700))
     .force("across", d3.forceX().strength(sideways))
     .force("down", d3.forceY().strength(upright))
     .force("labels", (alpha) => alpha < 0.1 && separate(nodes))

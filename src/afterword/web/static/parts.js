@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 import { capital, cut, day, hostName, moment, projectName } from "./format.js";
 import { EVERY_PROJECT, address, changed, context, route } from "./routes.js";
 
+const SOURCES = new Map([["user", "you"], ["assistant", "the agent"], ["agent", "the agent"], ["model:rules", "automatic learning"]]);
+
 /** Plain text, with its `code spans` set as code. */
 export const prose = (text) => text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? h("code", part) : part));
 
@@ -78,7 +80,7 @@ export const marks = (found) => [
 ];
 
 export function origin({ name, speaker, host }) {
-  const who = speaker ?? { user: "you", assistant: "the agent", agent: "the agent" }[name] ?? name;
+  const who = speaker ?? SOURCES.get(name) ?? name;
   return host ? `${who}, in ${hostName(host)}` : who;
 }
 

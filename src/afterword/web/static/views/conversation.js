@@ -21,16 +21,17 @@ export async function render({ id, fields }) {
   const found = await get("conversation", { id, page: fields.page });
   const { conversation } = found;
   const afterErasing = conversation.turns > 1 ? address("conversation", conversation.id) : address("conversations");
+  const isWanted = (turn) => !conversation.id.startsWith(id) && turn.id.startsWith(id);
   const step = ({ turn, markdown: tree, calls, tools }) =>
     h(
-      `div.turn${turn.role === "user" ? ".asked" : ""}${turn.id.startsWith(id) ? ".cited.wanted" : ""}`,
+      `div.turn${turn.role === "user" ? ".asked" : ""}${isWanted(turn) ? ".cited.wanted" : ""}`,
       turnHeading(turn, button("Erase…", () => erase(turn, afterErasing), "quiet")),
       tree ? h("div.markdown", markdown(tree)) : h("p.text", prose(turn.text)),
       toolCalls(calls, tools),
     );
   const injected = address("activity", "injected", { conversation: conversation.id });
   return [
-    heading(conversation.title, summary(conversation), h("a.button", { href: injected }, "What was injected")),
+    heading(prose(conversation.title), summary(conversation), h("a.button", { href: injected }, "What was injected")),
     found.page > 1 && pager(found, ["Earlier", "Later"]),
     h("div.card.turns", found.rows.map(step)),
     pager(found, ["Earlier", "Later"]),

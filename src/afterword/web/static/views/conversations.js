@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count, hostName, moment } from "../format.js";
-import { badge, empty, heading, list, meta, pager, whose } from "../parts.js";
+import { badge, empty, heading, list, meta, pager, prose, whose } from "../parts.js";
 import { address } from "../routes.js";
 
 export const summary = (found) =>
@@ -18,7 +18,7 @@ export const summary = (found) =>
 
 export async function render({ fields }) {
   const found = await get("conversations", { page: fields.page });
-  const row = (one) => h("li", h("a.row", { href: address("conversation", one.id) }, h("p.text", one.title), summary(one)));
+  const row = (one) => h("li", h("a.row", { href: address("conversation", one.id) }, h("p.text", prose(one.title)), summary(one)));
   return [
     heading("Conversations", "Kept here, even after the agent has deleted its own transcripts."),
     found.rows.length

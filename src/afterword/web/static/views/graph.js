@@ -14,7 +14,7 @@ function controls(nodes, { thing, depth, limit }) {
   const choose = (name, label, options, chosen) =>
     select({ "aria-label": label, onchange: ({ target }) => go(changed({ [name]: target.value })) }, options, chosen);
   const onkeydown = ({ key, target }) => key === "Enter" && go(changed({ thing: target.value.trim() }));
-  const label = "Find a file, symbol, package or error";
+  const label = "Find a file, symbol or error";
   return h(
     "div.filters",
     h("input.wide", { type: "search", list: "things", value: thing, placeholder: label, "aria-label": label, onkeydown }),

@@ -51,7 +51,7 @@ function sourceTurns(turn, quote) {
   const start = Math.max(0, at - 300);
   const text = at < 0
     ? prose(cut(turn.text, 900))
-    : [start > 0 && "…", turn.text.slice(start, at), h("mark", quote), cut(turn.text.slice(at + quote.length), 300)];
+    : [start > 0 && "…", turn.text.slice(start, at), h("mark", prose(quote)), prose(cut(turn.text.slice(at + quote.length), 300))];
   const beside = (other) => h("div.turn.beside", turnHeading(other), h("p.text", prose(cut(other.text, 220))));
   return h(
     "div.card.turns",

@@ -50,7 +50,7 @@ function hitRow({ hit, excerpt }) {
     day(hit.source.time),
     hit.folded > 0 && `${hit.folded} more like it`,
   );
-  const text = h("p.text", excerpt.map((piece, at) => (at % 2 ? h("mark", piece) : piece)));
+  const text = h("p.text", parts.markdown(excerpt));
   return h("li.hit", h("a.row", { href: parts.addressOf(hit) }, text, notes), reasons(hit));
 }
 
@@ -124,7 +124,6 @@ export async function render({ fields }, signal) {
     placeholder: "Search memories and conversations",
     "aria-label": "Search",
     maxlength: 2000,
-    autofocus: true,
     oninput: () => update({ q: box.value, finished: undefined, page: undefined, limit: undefined }, PAUSE_IN_TYPING),
     onkeydown: (event) => event.key === "Enter" && !event.isComposing && box.value && update({ finished: "true" }),
   });
