@@ -6,7 +6,9 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
+from statistics import fmean, median
 
 from afterword import Afterword
 
@@ -42,21 +44,17 @@ def peak(work):
 
 
 def topics(root):
-    costs = []
-    with Afterword(root / "notes") as memory:
-        for total in (FEW, MANY):
+    with Afterword(root / "few") as few, Afterword(root / "many") as many:
+        for memory, total in ((few, FEW), (many, MANY)):
             while missing := total - len(memory.memories(project=root)):
                 for _ in range(missing):
                     memory.remember(sentence(), project=root)
-            costs.append(
-                (
-                    min(cpu(lambda: memory.topics(project=root)) for _ in range(5)),
-                    peak(lambda: memory.topics(project=root)),
-                )
-            )
-    (few_time, few_memory), (many_time, many_memory) = costs
-    yield f"topics, {MANY} memories against {FEW}: time", many_time / few_time, 15
-    yield f"topics, {MANY} memories against {FEW}: memory", many_memory / few_memory, 15
+        small, large = partial(few.topics, project=root), partial(many.topics, project=root)
+        small(), large()
+        # In turn and for equally long, so that a busy machine slows both alike.
+        ratios = [cpu(large) / fmean(cpu(small) for _ in range(MANY // FEW)) for _ in range(5)]
+        yield f"topics, {MANY} memories against {FEW}: time", median(ratios), 15
+        yield f"topics, {MANY} memories against {FEW}: memory", peak(large) / peak(small), 15
 
 
 def graph(root):
