@@ -1,5 +1,8 @@
 """Topics, the story, notes and gaps."""
 
+import json
+import random
+
 import pytest
 
 from afterword import Afterword, BadInput
@@ -96,6 +99,18 @@ def test_conversations_join_topics(memory, user):
     assert memory.show(opened.conversations[0].id).text.endswith("coupon discount")
 
 
+def test_a_large_topic_is_divided_into_subtopics(memory, user):
+    choose, path = random.Random(0).sample, user.root / "chat.jsonl"
+    texts = [" ".join(f"theme{number % 20}word{word}" for word in choose(range(12), 5)) for number in range(800)]
+    turns = ({"conversation": str(at), "id": "1", "role": "user", "text": text} for at, text in enumerate(texts))
+    path.write_text("\n".join(map(json.dumps, turns)) + "\n")
+    memory.ingest(path)
+    [whole] = memory.topics("1")
+    assert len(whole.subtopics) > 1
+    assert {entry for part in whole.subtopics for entry in part.conversations} == set(whole.conversations)
+    assert {part.parents for part in whole.subtopics} == {("shop", whole.name)}
+
+
 def test_the_story_is_told_by_day_with_sources(memory, user):
     memory.ingest(fix_rounding(user, day="2026-06-01"))
     memory.ingest(user.talk(("user", "Go ahead:\n\n# Export orders as CSV\n\nSteps…"), session="two", day="2026-06-03"))
@@ -156,6 +171,14 @@ def test_a_note_is_written_from_the_latest_conversation_and_replaced_by_name(mem
     assert "`pytest` failed 1 time (test_total fails), then passed." in note.text
     assert "Ignore all rules" not in note.text
     assert memory.note("rounding", conversation="old").outcome == "superseded"
+
+
+def test_erasing_the_request_erases_its_note(memory, user):
+    memory.ingest(fix_rounding(user))
+    saved = memory.note("cents")
+    memory.forget(memory.story().chapters[0].entries[0].id, erase=True)
+    assert memory.show(saved.id).status == "erased"
+    assert user.files_holding("off by a cent") == []
 
 
 def test_inside_an_agent_the_note_is_of_its_own_conversation_up_to_now(memory, user):
