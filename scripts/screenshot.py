@@ -29,7 +29,7 @@ TALK = [
 ]
 MEMORIES = [
     (
-        "Payment webhooks can arrive twice. Look up the event id in processed_events before charging a customer.",
+        "Payment webhooks can arrive twice. Look up the event id in `processed_events` before charging a customer.",
         {"kind": "pitfall", "cues": ["a customer is charged twice", "add a webhook handler"]},
     ),
     (
@@ -37,7 +37,7 @@ MEMORIES = [
         {"kind": "decision", "cues": ["retry a failed payment"]},
     ),
     (
-        "To refund a customer who was charged in error, run make refund ORDER=<id>. Never edit the ledger by hand.",
+        "To refund a customer who was charged in error, run `make refund ORDER=<id>`. Never edit the ledger by hand.",
         {"kind": "procedure", "cues": ["give money back"]},
     ),
     ("Prices are stored in cents, as integers.", {"kind": "constraint"}),

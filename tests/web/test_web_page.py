@@ -120,6 +120,7 @@ def test_erasing_asks_first_and_leaves_no_trace(page, server, memory, user):
         user.talk(("user", "From now on, always bill the Zanzibar office in euros."), ("assistant", "Noted."))
     )
     [learned] = memory.memories()
+    assert server.get("search", q="Zanzibar")
     visit(page, server, f"memory/{learned.id}")
     expect(page.locator(".turn.cited")).to_contain_text("Zanzibar")
 
@@ -132,7 +133,7 @@ def test_erasing_asks_first_and_leaves_no_trace(page, server, memory, user):
     press(page, "Erase…")
     press(page, "Erase for good")
     expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
-    assert user.files_holding("Zanzibar") == []
+    assert (user.files_holding("Zanzibar"), server.get("search", q="Zanzibar")) == ([], [])
     visit(page, server, "activity")
     expect(page.locator(".event").first).to_contain_text("Erased")
     expect(page.get_by_role("button", name="Undo")).to_have_count(0)
@@ -200,6 +201,18 @@ def test_what_was_injected_and_the_switches(page, server, memory, user):
         expect(page.get_by_role("switch", name=name)).not_to_be_checked()
     assert user.fire("SessionStart", source="startup", session="two") == ""
     assert (memory.config()["capture.enabled"], memory.config()["inject.enabled"]) == (False, True)
+
+
+def test_an_import_is_followed_to_its_end(page, server, memory, user):
+    transcript = user.talk(("user", "Count the stock"), ("assistant", "There are forty crates."))
+    memory.ingest(transcript)
+    (user.store / "config.toml").write_text("")
+    memory.config()
+    memory.remember("Stock is counted on Mondays.")
+    visit(page, server, "health")
+    expect(page.locator("section", has=page.get_by_role("progressbar"))).to_contain_text("of 3 passages embedded")
+    memory.ingest(transcript)
+    expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 def test_long_lists_are_paged(page, server, memory, user):

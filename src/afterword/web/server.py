@@ -83,7 +83,8 @@ class _Desk:
         self._thread.join(1)
 
     async def do(self, work: Work) -> bytes:
-        self._waiting.put((work, done := Future()))
+        done: Future[bytes] = Future()
+        self._waiting.put((work, done))
         return await asyncio.wrap_future(done)
 
     def _serve(self, library: Afterword) -> None:

@@ -71,7 +71,8 @@ async function show(inPlace) {
     document.querySelectorAll(CONTROLS)[focused]?.focus({ preventScroll: true });
   } else {
     scrollTo(0, 0);
-    (main.querySelector(".query") ?? main).focus({ preventScroll: true });
+    // The project menu keeps the focus, or its arrow keys would work only once.
+    if (document.activeElement !== projectMenu) (main.querySelector(".query") ?? main).focus({ preventScroll: true });
     main.querySelector(".wanted")?.scrollIntoView({ block: "start" });
   }
   // The count is a hint: if the store cannot answer, the view has said so already.

@@ -47,7 +47,8 @@ function layOut(graph) {
     return { ...node, label, width: ruler.measureText(label).width + 36 };
   });
   const links = graph.edges.map((edge) => ({ ...edge, source: edge.start, target: edge.end }));
-  const [sideways, upright] = innerWidth < 760 ? [0.6, 0.1] : [0.05, 0.22];
+  // A few things lie wide, as the window does. Many grow downwards, where the page can scroll.
+  const [sideways, upright] = innerWidth < 760 ? [0.6, 0.1] : nodes.length > 30 ? [nodes.length / 330, 0.18] : [0.085, 0.2];
   d3.forceSimulation(nodes)
     .force("links", d3.forceLink(links).id((node) => node.name).distance(165))
     .force("apart", d3.forceManyBody().strength(-700))
@@ -92,5 +93,7 @@ export function drawing(graph, addressOf) {
   const width = Math.max(...nodes.map((node) => node.x + node.width / 2)) + GAP - left;
   const height = Math.max(...nodes.map((node) => node.y)) + HEIGHT - top;
   const style = { minWidth: `${width * SMALLEST_SCALE}px`, maxWidth: `${width * 1.1}px` };
-  return h("div.canvas", svg("svg", { viewBox: [left, top, width, height].join(" "), style }, lines, things));
+  const canvas = h("div.canvas", svg("svg", { viewBox: [left, top, width, height].join(" "), style }, lines, things));
+  requestAnimationFrame(() => (canvas.scrollLeft = (canvas.scrollWidth - canvas.clientWidth) / 2));
+  return canvas;
 }

@@ -38,7 +38,7 @@ function reasons({ signals, score }) {
     h("dd", h(share < 0 ? "i.against" : "i", { style: { width: `${(100 * Math.abs(share)) / largest}%` } })),
     h("dd", `${share < 0 ? "−" : "+"}${Math.abs(share).toFixed(3)}`),
   ];
-  return h("details.why", h("summary", `Why ${score.toFixed(2)}`), h("dl", shares.map(line)));
+  return h("details.why", h("summary", `Score ${score.toFixed(2)}`), h("dl", shares.map(line)));
 }
 
 function hitRow({ hit, excerpt }) {

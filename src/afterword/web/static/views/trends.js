@@ -81,7 +81,7 @@ function history(days, signal) {
 
 function calibrationPlot(group, signal) {
   const bins = group.bins.filter((bin) => bin.n);
-  const axis = (text) => ({ min: 0, max: 1, title: { display: true, text }, ticks: { stepSize: 0.25, format: { style: "percent" } } });
+  const axis = (text) => ({ min: 0, max: 1, title: { display: true, text }, ticks: { stepSize: 0.25, callback: (share) => `${100 * share}%` } });
   const describe = () => {
     const ideal = { data: [{ x: 0, y: 0 }, { x: 1, y: 1 }], borderColor: colour("faint"), borderDash: [4, 4], borderWidth: 1, pointRadius: 0 };
     const seen = {
