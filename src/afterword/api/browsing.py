@@ -11,7 +11,7 @@ from afterword import lookup
 from afterword.api.base import Base, check_limit
 from afterword.projects import Folder
 from afterword.records import Conversation, ToolCall, Turn
-from afterword.store import archive, browsing, memories
+from afterword.store import archive, browsing, projects
 from afterword.text.cleaning import clean
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
@@ -66,8 +66,7 @@ class Browsing(Base):
     def overview(self, *, project: Folder = None) -> Overview:
         """Which project a folder is, and whether anything is known of it. Unlike `status`, it counts no turns."""
         db, place = self._home.db, self._project(project)
-        newest = memories.listed(db, memories.Scope(project=place.key), 50)
-        known = any(memory.project for memory in newest) or browsing.conversation_numbers(db, place.key, 1, 0)
+        known = browsing.conversation_numbers(db, place.key, 1, 0) or place.key in projects.with_memories(db)
         return Overview(project=place.key, name=place.name, is_empty=not known, hosts=browsing.hosts(db))
 
     def conversations(

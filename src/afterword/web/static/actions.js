@@ -69,7 +69,11 @@ export function dialog(title, content, label, submit, look = "primary") {
 }
 
 const field = (label, control, hint) => h("label.field", h("span", label, hint && h("small", hint)), control);
-const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
+const lines = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 
 function placeField() {
   const own = context.projects.filter(({ key }) => key !== context.here.project).map(({ key, name }) => [key, name]);
@@ -82,7 +86,11 @@ export function write(old) {
   const content = [
     field("Text", h("textarea", { name: "text", rows: 5, required: true, autofocus: true }, old?.text)),
     h("div.pair", field("Kind", select({ name: "kind" }, kindOptions(), old?.kind ?? "fact")), !old && placeField()),
-    field("Cues", h("textarea", { name: "cues", rows: 3 }, old?.cues.join("\n")), "When does it matter? One phrase a line."),
+    field(
+      "Cues",
+      h("textarea", { name: "cues", rows: 3 }, old?.cues.join("\n")),
+      "When does it matter? One phrase a line.",
+    ),
     field("Tags", h("textarea", { name: "tags", rows: 2 }, old?.tags.join("\n")), "One a line."),
   ];
   dialog(old ? "Edit the memory" : "Add a memory", content, "Save", async ({ text, kind, cues, tags, place }) => {
@@ -104,7 +112,11 @@ export async function erase(found, afterwards) {
   const passage = found.turn ? ", with the passage that it came from" : "";
   const content = [
     h("blockquote.text", prose(found.text)),
-    h("p", `The text is destroyed wherever it is stored${passage}, and is not learned again. `, h("strong", "This cannot be undone.")),
+    h(
+      "p",
+      `The text is destroyed wherever it is stored${passage}, and is not learned again. `,
+      h("strong", "This cannot be undone."),
+    ),
     others > 0 && h("p", `${count(others, "other memory goes", "other memories go")} with it: ${reach}.`),
   ];
   const submit = async () => {

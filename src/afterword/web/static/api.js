@@ -16,4 +16,8 @@ async function ask(name, fields, options) {
 export const get = (name, fields) => ask(name, fields);
 
 export const post = (name, body = {}, project = route().project) =>
-  ask(name, { project }, { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  ask(
+    name,
+    { project },
+    { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) },
+  );

@@ -16,7 +16,10 @@ const MENU = [
   ["wiki", "Wiki", "M12 6.5C10 5 7 4.5 3.5 5v13.5c3.5-.5 6.5 0 8.5 1.5 2-1.5 5-2 8.5-1.5V5C17 4.5 14 5 12 6.5V20"],
   ["health", "Health", "M3 12h4l3-7 4 14 3-7h4"],
 ];
-const UNDER = new Map([["memory", "search"], ["conversation", "conversations"]]);
+const UNDER = new Map([
+  ["memory", "search"],
+  ["conversation", "conversations"],
+]);
 const THEMES = ["system", "light", "dark"];
 const CONTROLS = "main button, main select, main input";
 
@@ -33,7 +36,10 @@ function drawFrame({ view, chosen }) {
     return h("a", attributes, picture, label, name === "conflicts" && conflictCount);
   });
   fill(document.querySelector("#side nav"), links);
-  const names = new Map([[context.here.project, context.here.name], ...context.projects.map((one) => [one.key, one.name])]);
+  const names = new Map([
+    [context.here.project, context.here.name],
+    ...context.projects.map((one) => [one.key, one.name]),
+  ]);
   const label = (key, name) => ([...names.values()].filter((other) => other === name).length > 1 ? key : name);
   const options = [...names].map(([key, name]) => h("option", { value: key }, label(key, name)));
   fill(projectMenu, options, h("option", { value: EVERY_PROJECT }, "All projects"));
@@ -76,7 +82,10 @@ async function show(inPlace) {
     main.querySelector(".wanted")?.scrollIntoView({ block: "start" });
   }
   // The count is a hint: if the store cannot answer, the view has said so already.
-  get("conflicts").then(({ total }) => fill(conflictCount, total || null), () => fill(conflictCount));
+  get("conflicts").then(
+    ({ total }) => fill(conflictCount, total || null),
+    () => fill(conflictCount),
+  );
 }
 
 function setTheme(theme) {

@@ -7,7 +7,15 @@ import "./vendor/d3-force.min.js";
 import { h, svg } from "./dom.js";
 import { count, cut, words } from "./format.js";
 
-const TONES = { file: "teal", symbol: "blue", package: "violet", service: "violet", error: "red", person: "amber", decision: "amber" };
+const TONES = {
+  file: "teal",
+  symbol: "blue",
+  package: "violet",
+  service: "violet",
+  error: "red",
+  person: "amber",
+  decision: "amber",
+};
 const HEIGHT = 28;
 const GAP = 16;
 const TICKS = 300;
@@ -17,7 +25,7 @@ const SMALLEST_SCALE = 0.8;
 export const toneOf = (kind) => `tone-${Object.hasOwn(TONES, kind) ? TONES[kind] : "grey"}`;
 
 /** A path goes by its last part. */
-export const labelOf = (name) => cut(/\s/.test(name) ? name : name.split("/").findLast(Boolean) ?? name, 30);
+export const labelOf = (name) => cut(/\s/.test(name) ? name : (name.split("/").findLast(Boolean) ?? name), 30);
 
 /** Pushes overlapping labels apart. D3's own collision force knows only circles, which waste the room above and below. */
 function separate(nodes) {
@@ -48,9 +56,16 @@ function layOut(graph) {
   });
   const links = graph.edges.map((edge) => ({ ...edge, source: edge.start, target: edge.end }));
   // A few things lie wide, as the window does. Many grow downwards, where the page can scroll.
-  const [sideways, upright] = innerWidth < 760 ? [0.6, 0.1] : nodes.length > 30 ? [nodes.length / 330, 0.18] : [0.085, 0.2];
+  const [sideways, upright] =
+    innerWidth < 760 ? [0.6, 0.1] : nodes.length > 30 ? [nodes.length / 330, 0.18] : [0.085, 0.2];
   d3.forceSimulation(nodes)
-    .force("links", d3.forceLink(links).id((node) => node.name).distance(165))
+    .force(
+      "links",
+      d3
+        .forceLink(links)
+        .id((node) => node.name)
+        .distance(165),
+    )
     .force("apart", d3.forceManyBody().strength(-700))
     .force("across", d3.forceX().strength(sideways))
     .force("down", d3.forceY().strength(upright))
@@ -65,8 +80,18 @@ function layOut(graph) {
 export function drawing(graph, addressOf) {
   const { nodes, links } = layOut(graph);
   const lines = links.map(({ source, target, basis, relation, count: times }) => {
-    const ends = { x1: source.x, y1: source.y, x2: target.x, y2: target.y, "stroke-width": Math.min(3, 1 + Math.log10(times)) };
-    return svg(basis === "stated" ? "line" : "line.loose", ends, svg("title", `${source.label} ${words(relation)} ${target.label}`));
+    const ends = {
+      x1: source.x,
+      y1: source.y,
+      x2: target.x,
+      y2: target.y,
+      "stroke-width": Math.min(3, 1 + Math.log10(times)),
+    };
+    return svg(
+      basis === "stated" ? "line" : "line.loose",
+      ends,
+      svg("title", `${source.label} ${words(relation)} ${target.label}`),
+    );
   });
 
   function light(node) {
@@ -81,7 +106,14 @@ export function drawing(graph, addressOf) {
     const [x, y] = [node.x - node.width / 2, node.y];
     return svg(
       `a.${toneOf(node.kind)}${graph.focus.includes(node.name) ? ".focus" : ""}`,
-      { href: addressOf(node.name), "aria-label": node.name, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off },
+      {
+        href: addressOf(node.name),
+        "aria-label": node.name,
+        onmouseenter: on,
+        onfocus: on,
+        onmouseleave: off,
+        onblur: off,
+      },
       svg("title", `${node.name}: ${node.kind}, ${count(node.mentions, "mention")}`),
       svg("rect", { x, y: y - HEIGHT / 2, width: node.width, height: HEIGHT, rx: HEIGHT / 2 }),
       svg("circle", { cx: x + 14, cy: y, r: 4 }),

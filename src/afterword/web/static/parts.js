@@ -4,10 +4,16 @@ import { h } from "./dom.js";
 import { capital, cut, day, hostName, moment, projectName } from "./format.js";
 import { EVERY_PROJECT, address, changed, context, route } from "./routes.js";
 
-const SOURCES = new Map([["user", "you"], ["assistant", "the agent"], ["agent", "the agent"], ["model:rules", "automatic learning"]]);
+const SOURCES = new Map([
+  ["user", "you"],
+  ["assistant", "the agent"],
+  ["agent", "the agent"],
+  ["model:rules", "automatic learning"],
+]);
 
 /** Plain text, with its `code spans` set as code. */
-export const prose = (text) => text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? h("code", part) : part));
+export const prose = (text) =>
+  text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? h("code", part) : part));
 
 /** The tree that the server makes of Markdown. */
 export function markdown(nodes) {
@@ -30,22 +36,39 @@ export const failure = (error) => h("div.callout.bad", { role: "alert" }, h("p",
 
 export const badge = (text, tone = "plain") => h(`span.badge.${tone}`, text);
 
-export const meta = (...parts) => h("div.meta", parts.flat().map((part) => part && (part.nodeType ? part : h("span", part))));
+export const meta = (...parts) =>
+  h(
+    "div.meta",
+    parts.flat().map((part) => part && (part.nodeType ? part : h("span", part))),
+  );
 
 export const facts = (named) =>
-  h("dl.facts", Object.entries(named).map(([name, value]) => value && [h("dt", name), h("dd", value)]));
+  h(
+    "dl.facts",
+    Object.entries(named).map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+  );
 
 export const tiles = (named) =>
-  h("dl.tiles", Object.entries(named).map(([name, value]) => h("div.card", h("dt", name), h("dd", value))));
+  h(
+    "dl.tiles",
+    Object.entries(named).map(([name, value]) => h("div.card", h("dt", name), h("dd", value))),
+  );
 
 /** `options` are pairs of value and label. */
 export const select = (attributes, options, chosen) =>
-  h("select", attributes, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    attributes,
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 export const kindOptions = () => context.kinds.map((kind) => [kind, capital(kind)]);
 
 export const tabs = (...links) =>
-  h("nav.tabs", links.map(([label, href, current]) => h("a", { href, "aria-current": current && "page" }, label)));
+  h(
+    "nav.tabs",
+    links.map(([label, href, current]) => h("a", { href, "aria-current": current && "page" }, label)),
+  );
 
 export function pager({ page, more }, [back, on] = ["Newer", "Older"]) {
   const link = (label, to, possible) => h("a.button", { href: possible && changed({ page: to }) }, label);
@@ -94,7 +117,13 @@ export const row = (found, ...notes) =>
       "a.row",
       { href: addressOf(found) },
       h("p.text", prose(cut(found.text, 320) || "This text was erased.")),
-      meta(notes, marks(found), whose(found.project), `from ${origin(found.source)}`, day(found.source.time ?? found.created)),
+      meta(
+        notes,
+        marks(found),
+        whose(found.project),
+        `from ${origin(found.source)}`,
+        day(found.source.time ?? found.created),
+      ),
     ),
   );
 

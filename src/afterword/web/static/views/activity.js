@@ -8,7 +8,12 @@ import { badge, empty, heading, list, meta, pager, prose, runs, section, tabs, w
 import { address } from "../routes.js";
 
 const EVENTS = { "item.set": "Set", "item.removed": "Removed", undo: "Undid" };
-const MOMENTS = { start: "At the start", prompt: "With a prompt", before_tool: "Before a tool ran", after_tool: "After a tool ran" };
+const MOMENTS = {
+  start: "At the start",
+  prompt: "With a prompt",
+  before_tool: "Before a tool ran",
+  after_tool: "After a tool ran",
+};
 
 /** `subject` says what the event is about, where that is not plain already. */
 export function eventRow(event, when, subject) {
@@ -31,7 +36,8 @@ function subjectOf(id, text, memories) {
 
 async function changes({ page }) {
   const found = await get("changes", { page });
-  if (!found.rows.length) return empty("Nothing has changed yet", "Whatever is learned, edited or tidied will be listed here, with an undo.");
+  if (!found.rows.length)
+    return empty("Nothing has changed yet", "Whatever is learned, edited or tidied will be listed here, with an undo.");
   const row = (event) => eventRow(event, clock(event.time), subjectOf(event.subject, event.summary, found.memories));
   const days = runs(found.rows, (event) => day(event.time));
   return [days.map((events) => section(day(events[0].time), list(events.map(row)))), pager(found)];
@@ -50,19 +56,33 @@ function injectionRow({ id, text, reason, tokens, shown }, memories) {
 function injectionBlock(rows, { archived, memories }) {
   const [{ moment: when, time, conversation, project }] = rows;
   const name = `conversation ${short(conversation)}`;
-  const cost = count(rows.reduce((sum, row) => sum + row.tokens, 0), "token");
+  const cost = count(
+    rows.reduce((sum, row) => sum + row.tokens, 0),
+    "token",
+  );
   const where = archived.includes(conversation) ? h("a", { href: address("conversation", conversation) }, name) : name;
-  return section([MOMENTS[when] ?? capital(words(when)), meta(moment(time), where, whose(project), cost)], list(rows.toReversed().map((row) => injectionRow(row, memories))));
+  return section(
+    [MOMENTS[when] ?? capital(words(when)), meta(moment(time), where, whose(project), cost)],
+    list(rows.toReversed().map((row) => injectionRow(row, memories))),
+  );
 }
 
 async function injections({ page, conversation }) {
   const found = await get("injections", { page, conversation });
-  const only = conversation && h("p.caption", `Only conversation ${short(conversation)}. `, h("a", { href: address("activity", "injected") }, "Show all"));
+  const only =
+    conversation &&
+    h(
+      "p.caption",
+      `Only conversation ${short(conversation)}. `,
+      h("a", { href: address("activity", "injected") }, "Show all"),
+    );
   const advice = "After `afterword setup`, what each conversation is told appears here, with the reason and the cost.";
   return [
     only,
     !found.rows.length && empty("Nothing has been injected", advice),
-    runs(found.rows, (row) => [row.time, row.conversation, row.moment].join()).map((rows) => injectionBlock(rows, found)),
+    runs(found.rows, (row) => [row.time, row.conversation, row.moment].join()).map((rows) =>
+      injectionBlock(rows, found),
+    ),
     pager(found),
   ];
 }

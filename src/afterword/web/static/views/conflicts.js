@@ -19,18 +19,28 @@ function differences(text, rivals) {
 }
 
 export function sides(all) {
-  const resolve = (side, keepBoth, done) => () => change("resolve", { id: side.memories[0].id, keep_both: keepBoth }, done);
+  const resolve = (side, keepBoth, done) => () =>
+    change("resolve", { id: side.memories[0].id, keep_both: keepBoth }, done);
   const card = (side) => {
     const rivals = all.filter((other) => other !== side).map((other) => other.memories[0].text);
     const said = (memory) => [
       h("a.text", { href: address("memory", memory.id) }, differences(memory.text, rivals)),
-      meta(marks({ ...memory, conflicts: [] }), whose(memory.project), `from ${origin(memory.source)}`, moment(memory.source.time ?? memory.created)),
+      meta(
+        marks({ ...memory, conflicts: [] }),
+        whose(memory.project),
+        `from ${origin(memory.source)}`,
+        moment(memory.source.time ?? memory.created),
+      ),
     ];
     const keep = button("Keep this one", resolve(side, false, "Resolved. What it replaced stays in its history."));
     return h("div.side", side.value && h("strong", side.value), side.memories.map(said), keep);
   };
   const label = all.length > 2 ? "The first fits with the others" : "Both are true";
-  return h("div.card.conflict", h("div.sides", all.map(card)), h("div.neither", button(label, resolve(all[0], true, "All are kept."), "quiet")));
+  return h(
+    "div.card.conflict",
+    h("div.sides", all.map(card)),
+    h("div.neither", button(label, resolve(all[0], true, "All are kept."), "quiet")),
+  );
 }
 
 export async function render({ fields }) {

@@ -25,7 +25,10 @@ export async function render({ id, fields }) {
   const step = ({ turn, markdown: tree, calls, tools }) =>
     h(
       `div.turn${turn.role === "user" ? ".asked" : ""}${isWanted(turn) ? ".cited.wanted" : ""}`,
-      turnHeading(turn, button("Erase…", () => erase(turn, afterErasing), "quiet")),
+      turnHeading(
+        turn,
+        button("Erase…", () => erase(turn, afterErasing), "quiet"),
+      ),
       tree ? h("div.markdown", markdown(tree)) : h("p.text", prose(turn.text)),
       toolCalls(calls, tools),
     );

@@ -18,12 +18,16 @@ export const summary = (found) =>
 
 export async function render({ fields }) {
   const found = await get("conversations", { page: fields.page });
-  const row = (one) => h("li", h("a.row", { href: address("conversation", one.id) }, h("p.text", prose(one.title)), summary(one)));
+  const row = (one) =>
+    h("li", h("a.row", { href: address("conversation", one.id) }, h("p.text", prose(one.title)), summary(one)));
   return [
     heading("Conversations", "Kept here, even after the agent has deleted its own transcripts."),
     found.rows.length
       ? list(found.rows.map(row))
-      : empty("No conversations yet", "Run `afterword setup` to import past ones and follow new ones, or `afterword ingest PATH`."),
+      : empty(
+          "No conversations yet",
+          "Run `afterword setup` to import past ones and follow new ones, or `afterword ingest PATH`.",
+        ),
     pager(found),
   ];
 }

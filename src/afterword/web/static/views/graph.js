@@ -17,10 +17,36 @@ function controls(nodes, { thing, depth, limit }) {
   const label = "Find a file, symbol or error";
   return h(
     "div.filters",
-    h("input.wide", { type: "search", list: "things", value: thing, placeholder: label, "aria-label": label, onkeydown }),
-    h("datalist", { id: "things" }, nodes.map((node) => h("option", { value: node.name }))),
-    thing && choose("depth", "Depth", [["1", "One step"], ["2", "Two steps"], ["3", "Three steps"]], depth),
-    choose("limit", "Size", SIZES.map((size) => [size, `${size} things`]), limit),
+    h("input.wide", {
+      type: "search",
+      list: "things",
+      value: thing,
+      placeholder: label,
+      "aria-label": label,
+      onkeydown,
+    }),
+    h(
+      "datalist",
+      { id: "things" },
+      nodes.map((node) => h("option", { value: node.name })),
+    ),
+    thing &&
+      choose(
+        "depth",
+        "Depth",
+        [
+          ["1", "One step"],
+          ["2", "Two steps"],
+          ["3", "Three steps"],
+        ],
+        depth,
+      ),
+    choose(
+      "limit",
+      "Size",
+      SIZES.map((size) => [size, `${size} things`]),
+      limit,
+    ),
     thing && h("a.button", { href: address("graph") }, "Overview"),
   );
 }
@@ -28,12 +54,20 @@ function controls(nodes, { thing, depth, limit }) {
 function edgeRow(edge) {
   const end = (name) => h("a", { href: changed({ thing: name }), title: name }, labelOf(name));
   const basis = edge.basis === "stated" ? "stated" : "an association";
-  return h("li.link", h("span", end(edge.start), ` ${words(edge.relation)} `, end(edge.end)), meta(basis, count(edge.count, "time")));
+  return h(
+    "li.link",
+    h("span", end(edge.start), ` ${words(edge.relation)} `, end(edge.end)),
+    meta(basis, count(edge.count, "time")),
+  );
 }
 
 function legend(nodes) {
   const kinds = [...new Set(nodes.map((node) => node.kind))].sort();
-  return h("div.legend", kinds.map((kind) => h(`span.${toneOf(kind)}`, kind)), h("small", "Solid lines are stated, dashed ones are associations."));
+  return h(
+    "div.legend",
+    kinds.map((kind) => h(`span.${toneOf(kind)}`, kind)),
+    h("small", "Solid lines are stated, dashed ones are associations."),
+  );
 }
 
 export async function render({ chosen, fields }) {
@@ -50,7 +84,11 @@ export async function render({ chosen, fields }) {
   return [
     heading("Graph", about),
     controls(graph.nodes, asked),
-    h("figure.card.graph", drawing(graph, (name) => changed({ thing: name })), legend(graph.nodes)),
+    h(
+      "figure.card.graph",
+      drawing(graph, (name) => changed({ thing: name })),
+      legend(graph.nodes),
+    ),
     graph.note && h("p.caption", graph.note),
     sources.length > 0 && section("Mentioned in", list(sources.map((source) => row(source)))),
     graph.edges.length > 0 && section("Strongest links", list(graph.edges.slice(0, MOST_LISTED).map(edgeRow))),

@@ -19,10 +19,15 @@ function importing({ passages, unembedded, jobs, worker }) {
   if (!files && !unembedded) return null;
   const lines = [
     files > 0 && `${count(files, "transcript")} still to read.`,
-    unembedded > 0 && `${number(passages - unembedded)} of ${count(passages, "passage")} embedded. Words find the rest already.`,
+    unembedded > 0 &&
+      `${number(passages - unembedded)} of ${count(passages, "passage")} embedded. Words find the rest already.`,
     worker === null && "The worker is not running: `afterword worker wait` goes on with it.",
   ];
-  const bar = h("progress", { max: passages || 1, value: unembedded > 0 && passages - unembedded, "aria-label": "Import" });
+  const bar = h("progress", {
+    max: passages || 1,
+    value: unembedded > 0 && passages - unembedded,
+    "aria-label": "Import",
+  });
   return section("Import", h("div.card.padded", bar, h("p", prose(lines.filter(Boolean).join(" ")))));
 }
 
@@ -37,10 +42,16 @@ const figures = (status) => [
 ];
 
 function state(status) {
-  const model = ({ name, state: readiness, problem }) => [name, readiness !== "ready" && readiness, problem].filter(Boolean).join(": ");
-  const jobs = Object.entries(status.jobs).map(([kind, waiting]) => `${waiting} ${kind}`).join(", ");
+  const model = ({ name, state: readiness, problem }) =>
+    [name, readiness !== "ready" && readiness, problem].filter(Boolean).join(": ");
+  const jobs = Object.entries(status.jobs)
+    .map(([kind, waiting]) => `${waiting} ${kind}`)
+    .join(", ");
   const target = ({ address, last_success: last, waiting, error }) =>
-    h("div", `${address}: ${error ?? (last ? `synced ${moment(last)}` : "not synced yet")}, ${count(waiting, "event")} waiting`);
+    h(
+      "div",
+      `${address}: ${error ?? (last ? `synced ${moment(last)}` : "not synced yet")}, ${count(waiting, "event")} waiting`,
+    );
   return facts({
     Search: capital(status.search),
     Embedder: model(status.embedder),
@@ -48,7 +59,9 @@ function state(status) {
     Worker: `${status.worker === null ? "Not running; it starts when needed" : "Running"}${jobs && `. Jobs: ${jobs}`}`,
     "Last capture": status.last_capture ? moment(status.last_capture) : "None yet",
     Sync: status.sync.length ? status.sync.map(target) : "No target",
-    Disk: Object.entries(status.disk).map(([name, bytes]) => `${name} ${megabytes(bytes)}`).join(", "),
+    Disk: Object.entries(status.disk)
+      .map(([name, bytes]) => `${name} ${megabytes(bytes)}`)
+      .join(", "),
     Home: h("code", status.home),
     Version: status.version,
   });
@@ -57,7 +70,8 @@ function state(status) {
 function switchRow(what, status, excluded, inOneProject) {
   const [name, about] = SWITCHES[what];
   const toggle = (place, on, onlyHere) => {
-    const flip = () => change("switch", { what, on: !on, only_here: onlyHere }, `${name} is ${on ? "off" : "on"} ${place}.`);
+    const flip = () =>
+      change("switch", { what, on: !on, only_here: onlyHere }, `${name} is ${on ? "off" : "on"} ${place}.`);
     const attributes = { role: "switch", "aria-checked": String(on), "aria-label": `${name} ${place}` };
     return button(capital(place), flip, "switch", { ...attributes, disabled: onlyHere && !status[what] });
   };
@@ -67,12 +81,20 @@ function switchRow(what, status, excluded, inOneProject) {
     "li.event",
     h("strong", name),
     h("div", about, others.length > 0 && meta(`Off for ${others.join(", ")}`)),
-    h("div.buttons", inOneProject && toggle(`in ${project}`, !excluded.includes(key), true), toggle("everywhere", status[what], false)),
+    h(
+      "div.buttons",
+      inOneProject && toggle(`in ${project}`, !excluded.includes(key), true),
+      toggle("everywhere", status[what], false),
+    ),
   );
 }
 
 const checkRow = ({ name, state: result, detail, fix }) =>
-  h("li.event", h("div", badge(result, TONES[result])), h("div", h("strong", name), " ", prose(detail), fix && meta(h("span", prose(fix)))));
+  h(
+    "li.event",
+    h("div", badge(result, TONES[result])),
+    h("div", h("strong", name), " ", prose(detail), fix && meta(h("span", prose(fix)))),
+  );
 
 export async function render({ chosen }, signal) {
   const { status, excluded } = await get("status");
@@ -102,7 +124,10 @@ export async function render({ chosen }, signal) {
   return [
     heading("Health", "The figures are for all projects together.", button("Check again", examine)),
     top,
-    section("Switches", list(Object.keys(SWITCHES).map((what) => switchRow(what, status, excluded[what], chosen !== EVERY_PROJECT)))),
+    section(
+      "Switches",
+      list(Object.keys(SWITCHES).map((what) => switchRow(what, status, excluded[what], chosen !== EVERY_PROJECT))),
+    ),
     section("Checks", checks),
     section("Status", details),
   ];

@@ -20,7 +20,10 @@ function actions(memory) {
   const { id, pinned, status } = memory;
   const correcting = status === "active" && [
     button("Edit", () => write(memory), "primary"),
-    button(pinned ? "Unpin" : "Pin", pinned ? markAs(memory, "unpin", "Unpinned.") : markAs(memory, "pin", "Pinned to every briefing.")),
+    button(
+      pinned ? "Unpin" : "Pin",
+      pinned ? markAs(memory, "unpin", "Unpinned.") : markAs(memory, "pin", "Pinned to every briefing."),
+    ),
     memory.privacy === "private" && button("Share", () => share(memory)),
     memory.author && button("Accept", markAs(memory, "accept", "It now counts as your own.")),
     button("Helpful", markAs(memory, "helpful", "It will rank higher.")),
@@ -49,9 +52,15 @@ function standing(memory, events) {
 function sourceTurns(turn, quote) {
   const at = quote ? turn.text.indexOf(quote) : -1;
   const start = Math.max(0, at - 300);
-  const text = at < 0
-    ? prose(cut(turn.text, 900))
-    : [start > 0 && "…", turn.text.slice(start, at), h("mark", prose(quote)), prose(cut(turn.text.slice(at + quote.length), 300))];
+  const text =
+    at < 0
+      ? prose(cut(turn.text, 900))
+      : [
+          start > 0 && "…",
+          turn.text.slice(start, at),
+          h("mark", prose(quote)),
+          prose(cut(turn.text.slice(at + quote.length), 300)),
+        ];
   const beside = (other) => h("div.turn.beside", turnHeading(other), h("p.text", prose(cut(other.text, 220))));
   return h(
     "div.card.turns",
@@ -101,7 +110,12 @@ export async function render({ id }) {
       "article.card.memory",
       meta(marks(memory)),
       h("p.text", prose(memory.text || "This memory was erased.")),
-      memory.cues.length > 0 && h("div.cues", h("span", "Comes up for"), memory.cues.map((cue) => h("q", cue))),
+      memory.cues.length > 0 &&
+        h(
+          "div.cues",
+          h("span", "Comes up for"),
+          memory.cues.map((cue) => h("q", cue)),
+        ),
       actions(memory),
     ),
     h(
@@ -109,12 +123,21 @@ export async function render({ id }) {
       h(
         "div",
         rivals.length > 1 && section("Conflict", sides(rivals)),
-        listed("Replaced by", known(memory.superseded_by).map((one) => row(one))),
+        listed(
+          "Replaced by",
+          known(memory.superseded_by).map((one) => row(one)),
+        ),
         source && section("Where it came from", sourceTurns(source, memory.source.quote)),
         !source && memory.source.quote && section("Where it came from", h("blockquote.text", memory.source.quote)),
-        listed("Earlier versions", memory.versions.map((one) => row(one))),
+        listed(
+          "Earlier versions",
+          memory.versions.map((one) => row(one)),
+        ),
         listed("Links", links.map((link) => linkRow(link, memory, others)).filter(Boolean)),
-        listed("History", events.map((event) => eventRow(event, moment(event.time)))),
+        listed(
+          "History",
+          events.map((event) => eventRow(event, moment(event.time))),
+        ),
       ),
       memory.status !== "erased" && h("aside", section("Details", particulars(memory))),
     ),

@@ -31,7 +31,9 @@ const SIGNALS = {
 };
 
 function reasons({ signals, score }) {
-  const shares = Object.entries(signals).filter(([, share]) => Math.abs(share) >= 0.0005).sort((a, b) => b[1] - a[1]);
+  const shares = Object.entries(signals)
+    .filter(([, share]) => Math.abs(share) >= 0.0005)
+    .sort((a, b) => b[1] - a[1]);
   const largest = Math.max(...shares.map(([, share]) => Math.abs(share)));
   const line = ([name, share]) => [
     h("dt", SIGNALS[name] ?? capital(words(name))),
@@ -59,9 +61,18 @@ async function hits({ q, finished, limit = STEP }, filters, widen) {
   if (!found.length) return parts.empty("Nothing found", "Try other words, fewer filters, or all projects.");
   const more = found.length >= limit && limit < MOST_HITS;
   return [
-    h("p.caption", { role: "status" }, count(found.length, "result"), finished ? "" : ". Enter ranks them as an agent's search does."),
+    h(
+      "p.caption",
+      { role: "status" },
+      count(found.length, "result"),
+      finished ? "" : ". Enter ranks them as an agent's search does.",
+    ),
     parts.list(found.map(hitRow)),
-    more && h("div.pager", button("Show more", () => widen({ limit: Number(limit) + STEP }))),
+    more &&
+      h(
+        "div.pager",
+        button("Show more", () => widen({ limit: Number(limit) + STEP })),
+      ),
   ];
 }
 
@@ -69,11 +80,19 @@ async function newest({ page }, filters) {
   if (filters.kind === "turn") return parts.empty("Search the conversations", "Type a few words above.");
   const found = await get("memories", { page, ...filters, kind: filters.kind !== "memory" && filters.kind });
   if (found.rows.length || found.page > 1) {
-    return [h("p.caption", "Newest first"), parts.list(found.rows.map((memory) => parts.row(memory))), parts.pager(found)];
+    return [
+      h("p.caption", "Newest first"),
+      parts.list(found.rows.map((memory) => parts.row(memory))),
+      parts.pager(found),
+    ];
   }
   if (Object.values(filters).some(Boolean)) return parts.empty("No memory fits", "Try fewer filters, or all projects.");
   const advice = "Run `afterword setup` to learn from your conversations, or write the first memory yourself.";
-  return parts.empty("Nothing is remembered yet", advice, button("Write the first one", () => write()));
+  return parts.empty(
+    "Nothing is remembered yet",
+    advice,
+    button("Write the first one", () => write()),
+  );
 }
 
 function filterBar(fields, update) {
@@ -130,5 +149,10 @@ export async function render({ fields }, signal) {
   box.setSelectionRange(box.value.length, box.value.length);
   await load();
   const add = button("Add a memory", () => write(), "primary");
-  return [parts.heading("Memories", "What your agents know, and where it came from.", add), box, filterBar(fields, update), results];
+  return [
+    parts.heading("Memories", "What your agents know, and where it came from.", add),
+    box,
+    filterBar(fields, update),
+    results,
+  ];
 }

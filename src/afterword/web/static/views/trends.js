@@ -9,7 +9,11 @@ import { badge, empty, heading, list, meta, row, section } from "../parts.js";
 const DAY = 86_400_000;
 const MOST_BARS = 92;
 const FEWEST_BARS = 7;
-const VERDICTS = { anecdotal: ["too few to tell", "plain"], measurable: ["not calibrated", "warn"], calibrated: ["calibrated", "good"] };
+const VERDICTS = {
+  anecdotal: ["too few to tell", "plain"],
+  measurable: ["not calibrated", "warn"],
+  calibrated: ["calibrated", "good"],
+};
 
 /** A canvas cannot read the style sheet's colours by name. */
 function colour(name) {
@@ -31,7 +35,10 @@ function chart(label, signal, describe) {
     const { scales, ...content } = describe();
     const interaction = { mode: content.type === "scatter" ? "nearest" : "index", intersect: false };
     const plugins = { legend: { display: false }, tooltip: { displayColors: false } };
-    drawn = new Chart(canvas, { ...content, options: { scales, plugins, interaction, animation: false, maintainAspectRatio: false } });
+    drawn = new Chart(canvas, {
+      ...content,
+      options: { scales, plugins, interaction, animation: false, maintainAspectRatio: false },
+    });
   };
   draw();
   addEventListener("themechange", draw, { signal });
@@ -46,7 +53,9 @@ function periods(days) {
   const length = span <= MOST_BARS ? 1 : 7 * Math.ceil(span / 7 / MOST_BARS);
   const first = last - (span - 1) * DAY;
   const style = { timeZone: "UTC", month: "short", day: "numeric", year: span > 365 ? "numeric" : undefined };
-  const labels = Array.from({ length: Math.ceil(span / length) }, (_, at) => new Date(first + at * length * DAY).toLocaleDateString([], style));
+  const labels = Array.from({ length: Math.ceil(span / length) }, (_, at) =>
+    new Date(first + at * length * DAY).toLocaleDateString([], style),
+  );
   const sums = (name) => {
     const found = labels.map(() => 0);
     for (const one of days) found[Math.floor((Date.parse(one.day) - first) / DAY / length)] += one[name];
@@ -57,11 +66,17 @@ function periods(days) {
 
 function overTime(title, about, type, labels, data, signal) {
   const describe = () => {
-    const look = type === "line"
-      ? { borderColor: colour("accent"), backgroundColor: colour("wash"), borderWidth: 2, pointRadius: 0, fill: true }
-      : { backgroundColor: colour("accent"), borderRadius: 2, maxBarThickness: 28 };
+    const look =
+      type === "line"
+        ? { borderColor: colour("accent"), backgroundColor: colour("wash"), borderWidth: 2, pointRadius: 0, fill: true }
+        : { backgroundColor: colour("accent"), borderRadius: 2, maxBarThickness: 28 };
     const x = { grid: { display: false }, ticks: { maxTicksLimit: 6, maxRotation: 0 } };
-    const y = { beginAtZero: true, suggestedMax: 4, border: { display: false }, ticks: { maxTicksLimit: 5, precision: 0 } };
+    const y = {
+      beginAtZero: true,
+      suggestedMax: 4,
+      border: { display: false },
+      ticks: { maxTicksLimit: 5, precision: 0 },
+    };
     return { type, data: { labels, datasets: [{ data, ...look }] }, scales: { x, y } };
   };
   return h("figure.card", h("figcaption", h("h2", title), meta(about)), chart(`${title}: ${about}`, signal, describe));
@@ -70,7 +85,8 @@ function overTime(title, about, type, labels, data, signal) {
 function history(days, signal) {
   const { labels, sums, unit } = periods(days);
   const total = (name) => days.reduce((sum, one) => sum + one[name], 0);
-  const bars = (title, name) => overTime(title, `${number(total(name))} in all, by ${unit}`, "bar", labels, sums(name), signal);
+  const bars = (title, name) =>
+    overTime(title, `${number(total(name))} in all, by ${unit}`, "bar", labels, sums(name), signal);
   let known = 0;
   const growth = sums("memories").map((added) => (known += added));
   return [
@@ -81,9 +97,23 @@ function history(days, signal) {
 
 function calibrationPlot(group, signal) {
   const bins = group.bins.filter((bin) => bin.n);
-  const axis = (text) => ({ min: 0, max: 1, title: { display: true, text }, ticks: { stepSize: 0.25, callback: (share) => `${100 * share}%` } });
+  const axis = (text) => ({
+    min: 0,
+    max: 1,
+    title: { display: true, text },
+    ticks: { stepSize: 0.25, callback: (share) => `${100 * share}%` },
+  });
   const describe = () => {
-    const ideal = { data: [{ x: 0, y: 0 }, { x: 1, y: 1 }], borderColor: colour("faint"), borderDash: [4, 4], borderWidth: 1, pointRadius: 0 };
+    const ideal = {
+      data: [
+        { x: 0, y: 0 },
+        { x: 1, y: 1 },
+      ],
+      borderColor: colour("faint"),
+      borderDash: [4, 4],
+      borderWidth: 1,
+      pointRadius: 0,
+    };
     const seen = {
       data: bins.map((bin) => ({ x: bin.predicted, y: bin.observed })),
       pointRadius: bins.map((bin) => 3 + 7 * Math.sqrt(bin.n / group.n)),
@@ -105,12 +135,24 @@ export async function render(_, signal) {
   const { days, calibration } = await get("trends");
   const scored = calibration.groups.filter((group) => group.bins.some((bin) => bin.n));
   const plots = scored.length
-    ? [h("p.caption", "On the dashed line, things come true as often as predicted."), h("div.figures", scored.map((one) => calibrationPlot(one, signal)))]
-    : empty("No prediction has an outcome", "Record a forecast with `afterword predict`, and how it went with `afterword outcome`.");
+    ? [
+        h("p.caption", "On the dashed line, things come true as often as predicted."),
+        h(
+          "div.figures",
+          scored.map((one) => calibrationPlot(one, signal)),
+        ),
+      ]
+    : empty(
+        "No prediction has an outcome",
+        "Record a forecast with `afterword predict`, and how it went with `afterword outcome`.",
+      );
   return [
     heading("Trends", "How memory has grown, and what it has cost."),
-    days.length ? history(days, signal) : empty("Nothing to draw yet", "Run `afterword setup` to import past conversations."),
+    days.length
+      ? history(days, signal)
+      : empty("Nothing to draw yet", "Run `afterword setup` to import past conversations."),
     section("Calibration", plots),
-    calibration.due.length > 0 && section("Waiting for an outcome", list(calibration.due.slice(0, 20).map((memory) => row(memory)))),
+    calibration.due.length > 0 &&
+      section("Waiting for an outcome", list(calibration.due.slice(0, 20).map((memory) => row(memory)))),
   ];
 }
