@@ -68,7 +68,8 @@ def main() -> None:
             run([*afterword, "remember", "Money is kept in cents.", "--cue", "add a discount or a price"], "", env)
             run([*afterword, "worker", "wait"], "", env)
             hooks(env)
-            server([*afterword, "mcp"], env)
+            entry = json.loads(Path(home, ".claude.json").read_text())["mcpServers"]["afterword"]
+            server([entry["command"], *entry["args"]], env)
         finally:
             run([*afterword, "worker", "stop"], "", env)
 

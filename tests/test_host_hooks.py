@@ -98,8 +98,8 @@ def test_the_registered_hooks_recall_and_capture(user, memory, host, file, promp
 def test_what_a_host_loads_by_itself_is_told_only_to_the_others(user, memory):
     (user.folder / "AGENTS.md").write_text("- Invoices round discount amounts down.")
     memory.import_from("AGENTS.md")
-    start = json.dumps({"session_id": "one", "cwd": str(user.folder)}).encode()
-    told = [host for host in HOSTS if b"amounts down" in answer(memory._home, host, "SessionStart", [], start)]
+    starts = {host: json.dumps({"session_id": host, "cwd": str(user.folder)}).encode() for host in HOSTS}
+    told = [host for host in HOSTS if b"amounts down" in answer(memory._home, host, "SessionStart", [], starts[host])]
     assert told == ["claude", "gemini"]
 
 

@@ -49,6 +49,21 @@ def test_the_opening_is_answered_without_the_sdk_and_as_the_sdk_would(user, open
     assert quick == exchange(user, requests, before=sdk_only)[0]
 
 
+def test_the_registered_server_opens_without_the_library_unless_its_copy_is_outdated(user):
+    user.ask("setup", "--host", "claude")
+    entry = json.loads((user.home / ".claude.json").read_text())["mcpServers"]["afterword"]
+
+    def start():
+        command = [entry["command"], "-X", "importtime", *entry["args"]]
+        asked = message(1, "tools/list", STATELESS)
+        done = subprocess.run(command, input=asked, capture_output=True, text=True, check=True)
+        return '"recall"' in done.stdout, "afterword.api" in done.stderr
+
+    assert start() == (True, False)
+    (user.store / "mcp-opening.json").write_text('{"0.0.1": {"listings": {}}}')
+    assert [start(), start()] == [(True, True), (True, False)]
+
+
 def test_few_small_tools_say_when_to_call_them_and_what_they_may_change(user):
     (greeting, listed), _ = exchange(user, [HELLO, ("tools/list", {})])
     tools = {tool["name"]: tool for tool in listed["tools"]}

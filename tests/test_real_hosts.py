@@ -58,6 +58,8 @@ def install_plugin(program, checkout):
             assert program.run("plugin", "validate", part).strip().endswith("Validation passed")
         program.run("plugin", "marketplace", "add", checkout)
         program.run("plugin", "install", "afterword@afterword")
+        # Otherwise the first turn may begin before the plugin's server has answered.
+        program.env["MCP_CONNECTION_NONBLOCKING"] = "0"
     elif program.name == "codex":
         program.run("plugin", "marketplace", "add", checkout)
         program.run("plugin", "add", "afterword@afterword")
@@ -81,8 +83,7 @@ def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, hos
     alone = program.talk(PROMPT, SAID)[0]
     assert "integer cents" in alone
     assert "afterword-saving" in alone
-    # Claude Code does not hold up a turn for a plugin's server.
-    assert "Connected" in program.run("mcp", "list") if host == "claude" else "saved notes" in alone
+    assert "long-term memory: saved notes" in alone
     assert_captured(user, host)
     assert user.ask("doctor")["ok"]
 
@@ -90,5 +91,5 @@ def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, hos
     if host == "codex":
         program.approve_hooks()
     both = program.talk(PROMPT)[0]
-    for text in ("integer cents", "long-term memory: saved notes", "When to save something"):
-        assert both.count(text) == max(1, alone.count(text)), text
+    for text in ("integer cents", "long-term memory: saved notes", "afterword-saving"):
+        assert both.count(text) == alone.count(text), text

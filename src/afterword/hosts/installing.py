@@ -22,7 +22,7 @@ from afterword.text.secrets import redact
 _OUR_FILES = (
     "memory.db*", "config.toml", "backups", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
     "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "distilling.lock", "llm.lock",
-    "sync.lock", "damaged", "mcp-token", instructions.RECORD,
+    "sync.lock", "damaged", "mcp-token", "mcp-opening.json", instructions.RECORD,
 )  # fmt: skip
 
 

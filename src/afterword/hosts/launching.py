@@ -30,5 +30,5 @@ def hook_line(home: Path, host: str, event: str) -> str:
 
 def server(home: Path) -> dict[str, Any]:
     """The entry for the MCP server, in the shape that all clients share."""
-    command, *arguments = python_command("-m", "afterword", "mcp")
+    command, *arguments = python_command("-m", "afterword.mcp.opening", "mcp")
     return {"command": command, "args": arguments, "env": {"AFTERWORD_HOME": str(home)}}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ class Offer:
     """`shown` is `everyday`, `all` or `none`."""
 
     def __init__(self, home: Path, project: str | None, shown: str) -> None:
+        project = project or os.environ.get("CLAUDE_PROJECT_DIR")
         # A client with no folder open leaves its placeholder unfilled.
         self.home, self._project = home, None if project == "${workspaceFolder}" else project
         self._tools = {
@@ -42,6 +44,11 @@ class Offer:
             "resources/list": {"resources": resources.LISTED if self._tools else []},
             "resources/templates/list": {"resourceTemplates": resources.TEMPLATES if self._tools else []},
         }
+
+    @property
+    def opening(self) -> dict[str, Any]:
+        """All that a client is told before it asks for anything."""
+        return {"about": {"instructions": self.instructions} if self.instructions else {}, "listings": self.listings}
 
     def call(self, name: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         """The reply, and whether it tells of a failure."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import anyio
@@ -60,4 +61,5 @@ def serve(offer: Offer, lines: Any) -> None:
         async with stdio_server(anyio.wrap_file(lines), anyio.wrap_file(lines)) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     anyio.run(run)

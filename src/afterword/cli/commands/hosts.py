@@ -56,6 +56,9 @@ def _report(run: Run, done: Installed, closing: str) -> None:
 )
 def setup(run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, client: str | None) -> None:
     """Connect your agent programs, fetch the models and import past conversations."""
+    from afterword.mcp import opening
+    from afterword.mcp.offer import Offer
+
     if client:
         _print_snippets(run, client)
         return
@@ -64,6 +67,8 @@ def setup(run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, c
         done = installing.set_up(home_path(), hosts, dry_run=True)
     else:
         done = run.memory.setup(hosts, dry_run=dry_run, instructions=(run.project or ".") if instructions else None)
+    if not dry_run:
+        opening.keep_copy(Offer(home_path(), None, "everyday"))
     names = ", ".join(HOSTS[name].title for name in done.hosts) or "Your agent"
     closing = f"{' and '.join(names.rsplit(', ', 1))} will remember from the next conversation on."
     if done.transcripts:
@@ -125,9 +130,9 @@ def mcp(run: Run, tools: str, http: bool, port: int | None) -> None:
         raise BadInput("A port is only for HTTP. Add --http.")
     # A plugin's launcher sets this when `setup` has registered the server too.
     tools = "none" if os.environ.get("AFTERWORD_DUPLICATE") else tools
-    offer = Offer(home_path(), run.project or os.environ.get("CLAUDE_PROJECT_DIR"), tools)
+    offer = Offer(home_path(), run.project, tools)
     if not http:
-        opening.serve_stdio(offer)
+        opening.serve_stdio(offer.opening, lambda: offer)
         return
     from afterword.mcp.http import serve_http
 
