@@ -2,8 +2,8 @@
 
     uv run python benchmarks/fit_weights.py --stores DIR CORPUS... [--write]
 
-Each corpus counts the same, whatever its size. The first pass is fitted as a softmax over each question's candidates with
-no weight below zero; the reranker's weight is then fitted on the best few. This reads the package's internals.
+The loss is a softmax over each question's candidates, with no weight
+below zero. This reads the package's internals.
 """
 
 import argparse
@@ -23,8 +23,12 @@ from afterword.store.memories import Scope
 
 FOLDS = 5
 RIDGE = 2e-4
+# How much more the order of the best few counts, which a user sees, than the choice of those few.
+SECOND_PASS = 12
+# A corpus counts as the fourth root of its size: a large one is surer, and must not drown the others.
+SIZE_DISCOUNT = 0.75
 # Words and vectors are all that a memory has, so they keep a weight even where context could stand in for them.
-FLOORS = {"words": 1.0, "vectors": 2.0}
+FLOORS = {"words": 0.5, "vectors": 2.0}
 
 
 @dataclass
@@ -63,7 +67,8 @@ def fit(examples, tables, rights, floors):
     usable = [at for at, right in enumerate(rights) if right.any()]
     table, sizes = np.concatenate([tables[at] for at in usable]), np.array([len(tables[at]) for at in usable])
     target = np.concatenate([rights[at] / rights[at].sum() for at in usable]).astype(np.float32)
-    worth = np.array([1 / corpus_sizes[examples[at].corpus] for at in usable], dtype=np.float32)
+    worth = np.array([corpus_sizes[examples[at].corpus] ** -SIZE_DISCOUNT for at in usable], dtype=np.float32)
+    worth *= len(corpus_sizes) / worth.sum()
     starts, row_worth, fitted = np.cumsum(sizes) - sizes, np.repeat(worth, sizes), floors.astype(np.float32)
     for step in range(12):
         logits = table @ fitted
@@ -109,27 +114,29 @@ def report(label, examples, orders):
         print(f"{label:<12}{corpus:<10}{corpora.summary(rows)}", flush=True)
 
 
-def fit_reranker(examples, scores, reranker):
-    """Its weight on the first pass's scale."""
+def fit_with_reranker(examples, scores, reranker):
+    """The shipped weights: one set for both passes."""
     tops = [np.argsort(-logits)[: reranking.RERANKED] for logits in scores]
-    tables = [
-        np.stack([logits[top], reranking.fit(reranker, e.question["question"], [e.excerpts[at] for at in top])], axis=1)
-        for e, logits, top in zip(examples, scores, tops, strict=True)
+    read = [
+        np.column_stack(
+            [e.signals[top], reranking.fit(reranker, e.question["question"], [e.excerpts[at] for at in top])]
+        )
+        for e, top in zip(examples, tops, strict=True)
     ]
-    rights = [e.right[top] for e, top in zip(examples, tops, strict=True)]
+    rows = [(e, table, e.right[top]) for e, table, top in zip(examples, read, tops, strict=True)] * SECOND_PASS
+    rows += [(e, np.pad(e.signals, ((0, 0), (0, 1))), e.right) for e in examples]
+    floors = np.array([FLOORS.get(name, 0) for name in (*SIGNALS, "reranker")])
 
     def fit_without(fold):
-        kept = [at for at, e in enumerate(examples) if e.fold != fold]
-        return fit(*([column[at] for at in kept] for column in (examples, tables, rights)), np.zeros(2))
+        return fit(*zip(*(row for row in rows if row[0].fold != fold), strict=True), floors)
 
     fits = [fit_without(fold) for fold in range(FOLDS)]
     report(
         "reranked",
         examples,
-        [top[np.argsort(-table @ fits[e.fold])] for e, top, table in zip(examples, tops, tables, strict=True)],
+        [top[np.argsort(-table @ fits[e.fold])] for e, top, table in zip(examples, tops, read, strict=True)],
     )
-    first_pass, reranked = fit_without(None)
-    return reranked / first_pass
+    return dict(zip((*SIGNALS, "reranker"), fit_without(None).tolist(), strict=True))
 
 
 def main():
@@ -146,9 +153,8 @@ def main():
     for name in SIGNALS if options.ablate else ():
         without = held_out_scores(examples, [other for other in SIGNALS if other != name])
         print(f"without {name:<22}loss {loss(examples, without) - loss(examples, scores):+.4f}", flush=True)
-    fitted = dict(zip(SIGNALS, fit_first_pass(examples, SIGNALS).tolist(), strict=True))
     with corpora.opened(examples[0].case, options.stores) as (memory, _):
-        fitted["reranker"] = fit_reranker(examples, scores, memory._home.reranker())
+        fitted = fit_with_reranker(examples, scores, memory._home.reranker())
     table = "".join(f'    "{name}": {weight / sum(fitted.values()):.4f},\n' for name, weight in fitted.items())
     print(table)
     if options.write:

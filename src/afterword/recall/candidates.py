@@ -25,6 +25,7 @@ from afterword.times import to_ms
 
 _SEEDS = 50
 _SCANNED = 600
+_COSINE_OF_A_FULL_MATCH = 0.65
 _LONGEST_QUERY = 4000
 
 
@@ -63,13 +64,18 @@ class Candidates:
 
     @cached_property
     def similarity(self) -> Floats:
-        return np.maximum(self.matching.similarity(self.slots), 0)
+        return self._similarity(self.slots)
+
+    def _similarity(self, slots: Ints) -> Floats:
+        """Words stand in where there is no vector yet, so that a fresh turn is not buried under embedded ones."""
+        guessed = _COSINE_OF_A_FULL_MATCH * self.matching.coverage(slots)
+        return np.where(self.matching.has_vector(slots), np.maximum(self.matching.similarity(slots), 0), guessed)
 
     def similarity_at(self, step: int) -> Floats:
         """Of the turn that many places on, or 0 where there is none."""
         first, stop = self.layout.around(self.slots, -step, step)
         found = np.zeros(len(self.slots), dtype=np.float32)
-        found[first < stop] = np.maximum(self.matching.similarity(first[first < stop]), 0)
+        found[first < stop] = self._similarity(first[first < stop])
         return found
 
     @cached_property

@@ -85,6 +85,12 @@ class Matching:
             _saturated(self.counts(span), (length / (usual_slots * self.mean_length)).astype(np.float32))
         )
 
+    def coverage(self, slots: Ints) -> Floats:
+        return self.weighted(self.counts((slots, slots + 1)) > 0)
+
+    def has_vector(self, slots: Ints) -> Mask:
+        return (self.layout.pool.vector[self.layout.first_row[slots]] > 0) & (self.vector is not None)
+
     def weighted(self, by_term: Floats | Mask) -> Floats:
         return np.array(list(self.weights.values()), dtype=np.float32) @ by_term
 

@@ -56,7 +56,7 @@ def evidence(home: Home, scope: memories.Scope, prompt: str) -> tuple[list[Memor
         by_number = memories.by_number(home.db, layout.owner[slots].tolist())
         found = [by_number[number] for number in layout.owner[slots].tolist()]
         features = _by_words(matching, slots, sum(weights.values())) | _by_wording(found, request.text, prompt)
-        if vector is not None and layout.pool.vector[layout.first_row[slots]].all():
+        if matching.has_vector(slots).all():
             features |= _by_vectors(matching, slots)
     context = {
         "bias": 1,
@@ -84,8 +84,7 @@ def fitting(home: Home, scope: memories.Scope, prompt: str) -> list[tuple[Memory
 
 
 def _by_words(matching: Matching, slots: Ints, worth: float) -> dict[str, Floats]:
-    held = matching.counts((slots, slots + 1)) > 0
-    share, score = matching.weighted(held), matching.words_in((slots, slots + 1))
+    share, score = matching.coverage(slots), matching.words_in((slots, slots + 1))
     return {"share": share, "words": np.log1p(score * worth)}
 
 

@@ -22,6 +22,7 @@ _EXCERPT = 520
 # A short reply often cannot be understood without what it answers.
 _SHORT = 400
 _LOWEST_LOGIT, _HIGHEST_LOGIT = -12, 12
+LIKELY = 0.5  # the fit of a logit of 0
 
 
 def excerpt(found: Candidates, at: int) -> str:

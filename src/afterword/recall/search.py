@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,7 +12,7 @@ from afterword.home import Home
 from afterword.recall import associations, reranking, rules
 from afterword.recall.candidates import Candidates, gather, understand
 from afterword.recall.hits import memory_hit, turn_hit, with_share
-from afterword.recall.signals import measure
+from afterword.recall.signals import FROM_VECTORS, measure
 from afterword.recall.standing import standing
 from afterword.recall.variety import varied
 from afterword.recall.weights import WEIGHTS
@@ -19,8 +20,8 @@ from afterword.records import Hit
 from afterword.store import archive, index, memories
 from afterword.store.memories import Scope
 
-# With no word in common, a text is unrelated to the query below the first cosine, and probably so below the second.
-_UNRELATED, _DOUBTFUL = 0.2, 0.4
+# With no word in common, a text is unrelated to the query below this cosine.
+_UNRELATED = 0.2
 # Scores differ by a few hundredths between good hits, so a memory's record moves only this share of its score.
 _STANDING_SHARE = 0.25
 # The standing of a new memory of no special merit. It neither gains nor loses against a turn.
@@ -71,12 +72,24 @@ def _first_pass(gathered: list[Candidates]) -> list[_Scored]:
     scored = []
     for found, values in zip(gathered, measure(gathered), strict=True):
         related = (values["neighbours"] > 0) | (values["neighbour_vectors"] >= _UNRELATED)
-        weak = (values["vectors"] + values["coverage"] / 2 < _DOUBTFUL) & (values["coverage"] < 0.5)
-        shares = np.stack([WEIGHTS[name] * value for name, value in values.items()], axis=1).tolist()
+        weak = values["vectors"] + values["coverage"] / 2 < _by_chance(len(found.layout.owner))
+        shares = {name: WEIGHTS[name] * value for name, value in values.items()}
+        guessed = ~found.matching.has_vector(found.slots)
+        for name in FROM_VECTORS:
+            shares["words"], shares[name] = shares["words"] + shares[name] * guessed, shares[name] * ~guessed
+        rows = np.stack(list(shares.values()), axis=1).tolist()
         for at in np.flatnonzero(related).tolist():
-            scored.append(_Scored(found, at, dict(zip(values, shares[at], strict=True)), bool(weak[at])))
+            scored.append(_Scored(found, at, dict(zip(shares, rows[at], strict=True)), bool(weak[at])))
     # Of equals the later comes first.
     return sorted(scored, key=lambda entry: sum(entry.shares.values()))[::-1]
+
+
+def _by_chance(texts: int) -> float:
+    """How well the best of so many texts matches a query that none of them answers.
+
+    Among 10,000 turns of coding history, 95% of off-topic questions stayed below this, and 95% of real ones above.
+    """
+    return 0.25 + 0.07 * math.log10(texts + 10)
 
 
 def _as_hits(home: Home, scored: list[_Scored]) -> list[Hit]:
@@ -97,7 +110,7 @@ def _reranked(hits: list[Hit], fits: list[float]) -> list[Hit]:
     """Those that the reranker did not read get its lowest mark, so they stay below those that it did."""
     fits += [min(fits)] * (len(hits) - len(fits))
     marked = (with_share(hit, "reranker", WEIGHTS["reranker"] * fit) for hit, fit in zip(hits, fits, strict=True))
-    return [replace(hit, weak=False) if fit >= 0.5 else hit for hit, fit in zip(marked, fits, strict=True)]
+    return [replace(hit, weak=False) if fit >= reranking.LIKELY else hit for hit, fit in zip(marked, fits, strict=True)]
 
 
 def _with_standing(home: Home, hits: list[Hit]) -> list[Hit]:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import reduce
-from itertools import pairwise
 
 import numpy as np
 
@@ -58,19 +57,7 @@ def words(found: Candidates) -> Floats:
 
 def coverage(found: Candidates) -> Floats:
     """The share of the query's words that it holds, rare ones counting more."""
-    return found.matching.weighted(found.matching.counts((found.slots, found.slots + 1)) > 0)
-
-
-def phrases(found: Candidates) -> Floats:
-    """Words that stand side by side in the query and in the text."""
-    weights, wanted = found.matching.weights, set(pairwise(terms(found.query.text)))
-    several = (found.matching.counts((found.slots, found.slots + 1)) > 0).sum(axis=0) > 1
-    shared = (
-        wanted.intersection(pairwise(terms(text))) if may else ()
-        for text, may in zip(found.texts, several, strict=True)
-    )
-    totals = [sum(weights.get(first, 0) + weights.get(second, 0) for first, second in pairs) / 2 for pairs in shared]
-    return np.minimum(np.array(totals, dtype=np.float32), 1)
+    return found.matching.coverage(found.slots)
 
 
 def vectors(found: Candidates) -> Floats:
@@ -148,7 +135,7 @@ def says_why(found: Candidates) -> Floats:
 
 def instruction(found: Candidates) -> Floats:
     """A standing instruction from the user, which outlasts the moment when it was given."""
-    return _all(found, 0) if found.are_memories else _each(found, _ORDER.match) * found.by_user
+    return _each(found, _ORDER.match) * found.by_user * np.minimum(found.similarity / 0.3, 1)
 
 
 def opening(found: Candidates) -> Floats:
@@ -179,11 +166,12 @@ def distinctness(found: Candidates) -> Floats:
 SIGNALS: dict[str, Callable[[Candidates], Floats]] = {
     signal.__name__: signal
     for signal in (
-        words, coverage, phrases, vectors, neighbours, neighbour_vectors, exchange, conversation, conversation_vectors,
+        words, coverage, vectors, neighbours, neighbour_vectors, exchange, conversation, conversation_vectors,
         title_and_files, speaker, role, dates, says_when, says_why, instruction, opening, length, brevity, substance,
         distinctness,
     )
 }  # fmt: skip
+FROM_VECTORS = ("vectors", "neighbour_vectors", "exchange", "conversation_vectors")
 # BM25's scale depends on the query, so these are taken relative to the best candidate.
 _RELATIVE = ("words", "neighbours", "conversation")
 
