@@ -115,6 +115,9 @@ def test_a_client_without_a_folder_names_the_project_and_stray_output_misses_the
 def test_resources_show_the_state_and_change_nothing(user):
     (user.folder / "a.py").write_text("one")
     saved = user.ask("remember", "We decided to keep totals in a.py.", "--kind", "decision", "--file", "a.py")["id"]
+    (user.folder / "b.py").write_text("one")
+    outdated = user.ask("remember", "Rates are listed in b.py.", "--file", "b.py")["id"]
+    (user.folder / "b.py").write_text("changed")
     events = user.ask("log")
     with user.mcp() as agent:
 
@@ -125,8 +128,8 @@ def test_resources_show_the_state_and_change_nothing(user):
         assert "keep totals" in read(f"memory://narrative/{quote(str(user.folder), safe='')}")
         assert "memory://stats" in agent.request("resources/read", uri="memory://nothing")["error"]["message"]
     assert found["processes"]["domains"]["decisions"]["memories"] == 1
-    assert found["stats"]["by_kind"] == {"decision": 1}
-    assert ([entry["id"] for entry in found["hot"]], found["stale"]) == ([saved], [])
+    assert found["stats"]["by_kind"] == {"decision": 1, "fact": 1}
+    assert [[entry["id"] for entry in found[name]] for name in ("hot", "stale")] == [[saved], [outdated]]
     assert user.ask("log") == events
 
 
