@@ -52,8 +52,9 @@ def respond(home: Home, moment: Moment, off: list[str], read_now: Callable[[str]
 
 def _cleaned(moment: Moment) -> Moment:
     values: dict[str, Any] = {entry.name: getattr(moment, entry.name) for entry in fields(moment)}
-    texts = {name: clean(value) for name, value in values.items() if isinstance(value, str)}
-    return Moment(**values | texts | {"files": tuple(map(clean, moment.files))})
+    values |= {name: clean(value) for name, value in values.items() if isinstance(value, str)}
+    values["files"] = tuple(map(clean, moment.files))
+    return Moment(**values)
 
 
 def _capture(scene: Scene, read_now: Callable[[str], None]) -> None:

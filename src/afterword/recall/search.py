@@ -22,6 +22,8 @@ from afterword.store.memories import Scope
 
 # With no word in common, a text is unrelated to the query below this cosine.
 _UNRELATED = 0.2
+# A turn earns about this much from a well-matching conversation around it. A memory has none, and was judged worth keeping.
+_MEMORY_BONUS = 0.07
 # Scores differ by a few hundredths between good hits, so a memory's record moves only this share of its score.
 _STANDING_SHARE = 0.25
 # The standing of a new memory of no special merit. It neither gains nor loses against a turn.
@@ -72,8 +74,11 @@ def _first_pass(gathered: list[Candidates]) -> list[_Scored]:
     scored = []
     for found, values in zip(gathered, measure(gathered), strict=True):
         related = (values["neighbours"] > 0) | (values["neighbour_vectors"] >= _UNRELATED)
-        weak = values["vectors"] + values["coverage"] / 2 < _by_chance(len(found.layout.owner))
+        fit = values["vectors"] + values["coverage"] / 2
+        weak = fit < _by_chance(len(found.layout.owner))
         shares = {name: WEIGHTS[name] * value for name, value in values.items()}
+        if found.are_memories:
+            shares["memory"] = _MEMORY_BONUS * np.clip((fit - _by_chance(10_000)) / 0.3, 0, 1)
         guessed = ~found.matching.has_vector(found.slots)
         for name in FROM_VECTORS:
             shares["words"], shares[name] = shares["words"] + shares[name] * guessed, shares[name] * ~guessed

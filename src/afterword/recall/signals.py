@@ -135,12 +135,12 @@ def says_why(found: Candidates) -> Floats:
 
 def instruction(found: Candidates) -> Floats:
     """A standing instruction from the user, which outlasts the moment when it was given."""
-    return _each(found, _ORDER.match) * found.by_user * np.minimum(found.similarity / 0.3, 1)
+    return np.where(found.by_user, _each(found, _ORDER.match) * np.minimum(found.similarity / 0.3, 1), 0.0)
 
 
 def opening(found: Candidates) -> Floats:
     """A conversation's first turn says what it is about."""
-    return (found.slots == found.layout.conversation_of(found.slots)[0]).astype(np.float32)
+    return np.where(found.slots == found.layout.conversation_of(found.slots)[0], 1.0, 0.0)
 
 
 def length(found: Candidates) -> Floats:
