@@ -1,5 +1,6 @@
 """Distilling by rule."""
 
+import json
 import uuid
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 pytestmark = pytest.mark.usefixtures("without_models")
+CASES = Path(__file__).parent / "cases"
 CHOICE = [
     ("user", "we need a cache in front of the catalogue"),
     ("assistant", "Memcached or an in-process LRU would both do."),
@@ -20,9 +22,9 @@ def without_models(user):
     user.configure('models.embedder = "none"')
 
 
-def cases():
+def cases(name):
     """Each conversation's turns, and for each memory that it should give, the words that this must hold."""
-    for block in (Path(__file__).parent / "cases/distilling.txt").read_text(encoding="utf-8").split("\n\n")[1:]:
+    for block in (CASES / name).read_text(encoding="utf-8").split("\n\n")[1:]:
         turns, wanted = [], []
         for mark, text in (line.replace("\\n", "\n").split(" ", 1) for line in block.splitlines()):
             command, _, output = text.partition(" => ")
@@ -42,9 +44,10 @@ def learned(memory, user, *turns, **where):
     return memory.memories(project=where.get("cwd"))
 
 
-def test_the_labelled_conversations(memory, user):
+@pytest.mark.parametrize("name", ["distilling.txt", "distilling_terse.txt"])
+def test_the_labelled_conversations(memory, user, name):
     wrong, missed, items = [], [], 0
-    for number, (turns, wanted) in enumerate(cases()):
+    for number, (turns, wanted) in enumerate(cases(name)):
         (folder := user.root / f"case {number}").mkdir()
         texts = [found.text.lower() for found in learned(memory, user, *turns, session=f"c{number}", cwd=folder)]
         wrong += [text for text in texts if not any(all(word in text for word in words) for words in wanted)]
@@ -53,6 +56,31 @@ def test_the_labelled_conversations(memory, user):
         assert not [text for text in texts if text.split()[0] in ("it", "it's", "that", "this", "they")]
     assert wrong == []
     assert len(missed) <= 0.05 * items, missed
+
+
+def test_few_passing_remarks_are_kept(memory, user):
+    remarks = (CASES / "passing_remarks.txt").read_text(encoding="utf-8").splitlines()[1:]
+    edit = ("Edit", {"file_path": "cart.py"}, "ok", False)
+    for number, remark in enumerate(remarks):
+        turns = [("user", "tidy up the cart page"), edit, ("assistant", "The page is tidied."), ("user", remark), edit]
+        memory.ingest(user.talk(*turns, ("assistant", "Done."), session=f"r{number}"))
+    kept = [found.text for found in memory.memories()]
+    assert len(kept) <= 0.1 * len(remarks), kept
+
+
+@pytest.mark.parametrize(
+    ("role", "speaker", "count"), [("user", "Second", 0), ("assistant", "Second", 0), ("assistant", "Claude", 1)]
+)
+def test_only_talk_with_an_agent_is_distilled(memory, user, role, speaker, count):
+    rows = [
+        {"id": "1", "role": "user", "speaker": "First", "text": "Never water the ferns at noon."},
+        {"id": "2", "role": role, "speaker": speaker, "text": "Good to know."},
+    ]
+    (chat := user.root / "chat.jsonl").write_text(
+        "".join(json.dumps(row | {"conversation": "c"}) + "\n" for row in rows)
+    )
+    memory.ingest(chat, project=(garden := user.project("garden")))
+    assert len(memory.memories(project=garden)) == count
 
 
 def test_a_memory_points_at_its_turn_and_can_be_undone(memory, user):
@@ -127,7 +155,7 @@ def test_it_can_be_switched_off_and_run_by_hand(user):
     assert "Turn one on" in user.refused("distil", "--backfill")
 
 
-SAID = [turn[1] for turns, _ in cases() for turn in turns if len(turn) == 2]
+SAID = [turn[1] for turns, _ in cases("distilling.txt") for turn in turns if len(turn) == 2]
 MESSAGES = st.lists(
     st.sampled_from(SAID) | st.sampled_from([*'.,:?`"-\n', "\n\n", "1. ", "重要"]), min_size=1, max_size=3
 )

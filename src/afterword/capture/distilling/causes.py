@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from afterword.capture.distilling import grammar, prose, references
 from afterword.capture.distilling.grammar import one_of, pattern, words
-from afterword.capture.distilling.lessons import Timeline, is_edit
+from afterword.capture.distilling.lessons import BRIEF, Timeline, is_edit
 from afterword.records import Turn
 
 _CULPRIT = r"(?:root |real |actual |underlying )?" + one_of(
@@ -29,7 +29,7 @@ _CAUSAL = pattern(
 )
 # The agent's own work and slips, and faults that pass by themselves.
 _NO_FINDING = pattern(
-    words("i, me, my, let's, you, your, now, our changes"),
+    words("i, me, my, let's, you(?! \\w+ (?:to|the|a)\\b), now, our changes"),
     words(
         "typo, misspel\\w+, unused, imports?, syntax error, lint\\w*, buggy, deleted, was defined, the test (?:expects|is|was)"
     ),
@@ -37,11 +37,11 @@ _NO_FINDING = pattern(
     r":$|\?",
 )
 _NO_SUBJECT = re.compile(r"(?:[A-Z]\w+ing (?:it|that|now)|[A-Z]\w+ed|It's|There|Missing|Clear|Actually|Currently)\b")
+_REMEDY = pattern(r"^i(?:'ve)? ((?:\w+[^e]ed|set|put|made) .{8,120})$")
 _FLEETING = re.compile(
     r"\.\w+:\d+|/(?:Users|home)/|\b(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{7,}\b"
 )  # line numbers, homes, hashes
-# In characters. Longer turns are reports on work, unless they announce a cause; the longest are reviews and plans.
-BRIEF, _LONGEST = 400, 900
+_LONGEST = 900  # characters: longer turns are reviews and plans
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,14 +59,15 @@ def cause_at(timeline: Timeline, at: int) -> Cause | None:
     sentences, acts = prose.narration(turn.text), any(map(is_edit, timeline[at + 1 : at + 2]))
     for number, sentence in enumerate(sentences):
         announced = bool(_FOUND.match(sentence))
-        if not announced and (len(turn.text) > BRIEF or number > 1):
+        if not announced and (len(turn.text) > BRIEF or number > 2):
             continue
         rest = [*filter(None, map(unannounced, sentences[number : number + 3]))]
         told = list(takewhile(is_finding, rest[:2]))
+        remedy = [f"Fix: {done[1]}" for text in rest[len(told) :][:1] if (done := _REMEDY.match(text))]
         if not told or references.points_outside(told[0]) or len(told[0].split()) < 6:
             continue
         if announced or acts or _CAUSAL.search(prose.masked(told[0])):
-            return Cause(at, turn, " ".join(map(prose.finished, told)), announced)
+            return Cause(at, turn, " ".join(map(prose.finished, told + remedy)), announced)
     return None
 
 

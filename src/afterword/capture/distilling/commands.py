@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from afterword.capture.distilling.grammar import one_of, pattern, words
 from afterword.capture.distilling.lessons import Timeline
-from afterword.records import ToolCall
+from afterword.records import ToolCall, Turn
 from afterword.text.sizes import one_line
 
 _SHELL = re.compile(r"bash|shell|exec|command|terminal", re.IGNORECASE)
@@ -28,7 +28,8 @@ _REWRITES_CODE = pattern(
 )
 # These change what is run or shown, or silence a check. None of them repairs anything.
 _NO_REMEDY = re.compile(
-    r"-(?:v+|[qsxkt]|run|count|short|-(?:verbose|quiet|debug|filter|grep|help|no-verify|ignore|deselect|skip.*|exclude|dry-run))(?:=.*)?$"
+    r"-(?:v+|[qsxkt]|run|count|short|-(?:verbose|quiet|debug|filter|grep|help|no-verify|ignore|deselect|skip.*|exclude|dry-run"
+    r"|detect.*|trace.*|inspect))(?:=.*)?$"
 )
 _NOT_THE_COMMAND = pattern(
     "tool_use_error|permission to use|doesn't want to proceed|interrupted|rejected by|was denied"
@@ -74,6 +75,11 @@ def is_real_failure(call: ToolCall) -> bool:
     return bool(call.failed and command and not _ONLY_LOOKS.match(command) and not _NOT_THE_COMMAND.search(call.output))
 
 
+def did_work(entry: Turn | ToolCall) -> bool:
+    command = _command(entry) if isinstance(entry, ToolCall) and entry.failed is False else ""
+    return bool(command and not _ONLY_LOOKS.match(command))
+
+
 def error_line(output: str) -> str:
     lines = (line.strip() for line in output.splitlines() if _ERROR.search(line) and not _ADDRESSES_READER.search(line))
     return one_line(next(lines, ""), 110).replace('"', "'")
@@ -112,7 +118,8 @@ def _is_variant(broken: str, working: str) -> bool:
     """The same command with a variable, an option or a step added, or under another launcher."""
     old, new = broken.split(), working.split()
     added, removed = [word for word in new if word not in old], [word for word in old if word not in new]
-    if not added or any(map(_NO_REMEDY.match, added)):
+    own = working.rpartition("&&")[2].split()
+    if not added or any(_NO_REMEDY.match(word) for word in added if word in own):
         return False
     if not removed:
         return new[0] != old[0] or "&&" in added or added[0].startswith("-")

@@ -5,14 +5,23 @@ Each stretch, from one turn of the user's to the next, gives at most one cause.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from afterword.capture.distilling import causes, commands, grammar, prose, references
+from afterword.capture.distilling import causes, commands, grammar, limits, prose, references
 from afterword.capture.distilling.causes import Cause
 from afterword.capture.distilling.grammar import pattern, words
-from afterword.capture.distilling.lessons import LONGEST_LESSON, Lesson, Timeline, calls_in, is_edit, said_by
+from afterword.capture.distilling.lessons import (
+    BRIEF,
+    LONGEST_LESSON,
+    Lesson,
+    Timeline,
+    calls_in,
+    is_brisk,
+    is_edit,
+    opening_of,
+    said_by,
+)
 from afterword.records import ToolCall, Turn
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
@@ -20,14 +29,6 @@ from afterword.text.terms import terms
 _CONDITION = pattern(
     words("""unless, by default, silently, only (?:when|if|after|\\w+s), (?:has|have) to be, must be, requires, cannot, can't,
         can only, caps, limits, always, never, every, each""")
-)
-_UNNAMED = words(
-    "the, this, that, these, those, it, they, we, our, an?, if, when, since, but, and, so, also, which, both, current"
-)
-_LIMIT = pattern(
-    rf"^(?!{_UNNAMED}|old|new|test|code)[a-z][\w./'-]*(?: [\w./'`()-]+){{0,2}} "
-    + words("""(?:doesn't|does not|don't|do not) (?:support|respect|honou?r|provide|expand|preserve|accept|allow),
-        only (?:supports|accepts|allows), silently \\w+s, has a (?:known )?(?:bug|limit)""")
 )
 _REFUTED = pattern(
     words("""i was wrong, (?:that|this|it)(?: wasn't| isn't| was not|'s not) (?:it|the), red herring, rules? (?:that|it) out,
@@ -50,7 +51,7 @@ def lessons(timeline: Timeline) -> Iterator[Lesson]:
             yield from filter(None, [_of_repair(timeline, repair, near[-1] if near else None)])
         if not repairs:
             lesson = _of_old_trouble(timeline, start, stop, found) or _of_condition(timeline, start, stop, found)
-            yield from filter(None, [lesson or _of_limit(timeline[start:stop])])
+            yield from filter(None, [lesson or limits.limit_in(timeline[start:stop])])
 
 
 def _of_repair(timeline: Timeline, repair: commands.Repair, cause: Cause | None) -> Lesson | None:
@@ -64,7 +65,7 @@ def _of_repair(timeline: Timeline, repair: commands.Repair, cause: Cause | None)
         text += f" {cause.text}"
     cues = tuple(filter(None, (repair.command, repair.error)))
     return Lesson(
-        kind="pitfall", text=text, turn=turn, quote=_quote(turn), label=repair.command, confidence=0.7, cues=cues
+        kind="pitfall", text=text, turn=turn, quote=opening_of(turn), label=repair.command, confidence=0.7, cues=cues
     )
 
 
@@ -74,10 +75,10 @@ def _of_old_trouble(timeline: Timeline, start: int, stop: int, found: list[Cause
     looked = next((at for at in range(start, stop) if isinstance(timeline[at], ToolCall)), stop)
     failures = list(filter(commands.is_real_failure, calls_in(timeline[start : min(edits, default=stop)])))
     reported = _report_in(timeline[start])
-    informed = [cause for cause in found if cause.at > looked]
+    informed = [cause for cause in found if cause.at > looked or (looked < stop and is_brisk(timeline[:stop]))]
     fitting = [cause for cause in informed if cause.announced and stop - start <= _LONGEST_STRETCH]
-    if not fitting and edits and stop - start <= _SHORT_STRETCH:
-        fitting = [cause for cause in informed if cause.at < edits[-1]] or informed
+    if not fitting and stop - start <= _SHORT_STRETCH and (remedies := edits or _runs(timeline, start, stop)):
+        fitting = [cause for cause in informed if cause.at < remedies[-1]] or informed
     if not fitting or not (reported or failures) or _changed(timeline[:start]) & _changed(timeline[start:stop]):
         return None
     cause = fitting[-1]
@@ -85,6 +86,11 @@ def _of_old_trouble(timeline: Timeline, start: int, stop: int, found: list[Cause
     if any(map(_REFUTED.search, later)) or any(call.failed for call in calls_in(timeline[cause.at : stop])[-1:]):
         return None
     return _of_cause(cause, reported or commands.error_line(failures[0].output), _changed(timeline[cause.at : stop]))
+
+
+def _runs(timeline: Timeline, start: int, stop: int) -> list[int]:
+    """Where a command did some work, as opposed to looking."""
+    return [at for at in range(start, stop) if commands.did_work(timeline[at])]
 
 
 def _report_in(entry: Turn | ToolCall) -> str | None:
@@ -100,7 +106,7 @@ def _of_condition(timeline: Timeline, start: int, stop: int, found: list[Cause])
     """A condition that the agent's own change ran into, once the failing command has passed."""
     for cause in reversed(found):
         failure = next(filter(commands.is_real_failure, reversed(calls_in(timeline[start : cause.at]))), None)
-        if failure and len(cause.turn.text) <= causes.BRIEF and _CONDITION.search(prose.masked(cause.text)):
+        if failure and len(cause.turn.text) <= BRIEF and _CONDITION.search(prose.masked(cause.text)):
             runs = [call for call in calls_in(timeline[start:stop]) if call.summary == failure.summary]
             if runs[-1].failed is False and not _REVIEW.search(failure.summary):
                 return _of_cause(cause, commands.error_line(failure.output), set())
@@ -115,25 +121,8 @@ def _of_cause(cause: Cause, symptom: str, changed: set[str]) -> Lesson | None:
     if files and len(text + files[0]) < LONGEST_LESSON - 12:
         text += f" Fixed in {files[0]}."
     cues = (symptom,) if symptom else ()
-    return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=_quote(cause.turn), cues=cues, files=files)
-
-
-def _of_limit(stretch: Timeline) -> Lesson | None:
-    """What a named tool or library cannot do. The agent must have looked: from memory it may only be repeating us."""
-    looked = next((at for at, entry in enumerate(stretch) if isinstance(entry, ToolCall)), len(stretch))
-    for turn in (entry for entry in stretch[looked:] if isinstance(entry, Turn) and entry.role == "assistant"):
-        for sentence in prose.narration(turn.text):
-            claim = re.sub(r"^(?:Unfortunately|However|Note)[,:] ", "", causes.unannounced(sentence))
-            whole = 7 <= len(claim.split()) <= 45 and not re.search(r"\b(?:this|these|those|that\W*$)", claim)
-            if whole and _LIMIT.match(claim) and causes.is_finding(claim):
-                quote = sentence if sentence in turn.text else _quote(turn)
-                return Lesson(kind="pitfall", text=prose.finished(claim), turn=turn, quote=quote)
-    return None
+    return Lesson(kind="pitfall", text=text, turn=cause.turn, quote=opening_of(cause.turn), cues=cues, files=files)
 
 
 def _changed(stretch: Timeline) -> set[str]:
     return {call.file for call in calls_in(stretch) if call.changes_file and call.file}
-
-
-def _quote(turn: Turn) -> str:
-    return turn.text[:300].strip()

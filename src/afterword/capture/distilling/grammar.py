@@ -32,7 +32,7 @@ TASK_VERB = words("""add, address, adjust, apply, assume, break, build, bump, ch
     ignore, implement, include, install, investigate, leave, let, list, look, make, mark, mention, merge, migrate, move,
     open, pick, post, print, proceed, pull, push, raise, read, rebase, redo, refactor, regenerate, register, remove,
     rename, replace, rerun, respond, restart, restore, revert, review, rewrite, roll, run, say, see, send, set, ship,
-    show, skip, sort, split, squash, start, stop, swap, switch, tag, take, tell, test, think, throw, tidy, try, turn,
+    show, skip, sort, split, squash, start, stop, swap, switch, tag, take, tell, test, think, throw, tidy, touch, try, turn,
     undo, update, upgrade, verify, wait, wire, work""")
 AUXILIARY = one_of(
     "is, are, was, were, has, have, had, does, do, did, can, could, will, would, shall, should, must, may, might"
@@ -40,19 +40,22 @@ AUXILIARY = one_of(
 PRONOUN = one_of("it, that, this, they, those, these")
 
 _INTERJECTION = words("""ok, okay, kk?, yes, yeah, yep, yup, nope, nah, hm+, ah+, oh, ha, oops, yikes, eek, ugh, argh, whoa,
+    sure(?= but), god, gah, yuck, ew+, meh, noted, true, fwiw,
     btw, fyi, also, and, but, so, actually, please, pls, thanks, thx, sorry, anyway, alright, honestly, hey, by the way,
-    heads up, for the record, for future reference, just so you know, then(?= no\\b)""")
+    heads up, for the record, for future reference, just so you know, then(?= no\\b),
+    no(?= go\\b| wait| just| let'?s| i\\b| we\\b)""")
 # These are interjections only before a pause: "no, use tabs" against "no tabs".
 _PAUSED = words("""no+, well, right, wait, stop, careful, cool, great, nice, good, fine, sure, perfect, pointless, wrong,
-    again, agreed, not yet, not quite, absolutely not, no need, no thanks, won't work, (?:please )?don't(?: bother)?,
+    again, agreed, not yet, not quite, absolutely not, no need, no thanks, won't (?:work|help), (?:please )?don't(?: bother)?,
     (?:we |you )?can't, hang on, hold on, too late, one (?:more )?thing, looks good, lgtm, note, reminder""")
-_REMINDER = words("remember, keep in mind, bear in mind, note") + "(?: that| this:|[:,]| (?=we |the |i |our ))"
+_REMINDER = words("remember, keep in mind, bear in mind, note") + "(?: that(?! for)| this:|[:,]| (?=we |the |i |our ))"
 FILLER = pattern(rf"^(?:(?:{_INTERJECTION}|{_PAUSED}(?=\s*(?:[,.:;!—–]|- |$))|{_REMINDER})[\s,.:;!—–-]*)+")
 
 OBJECTION = pattern(
-    r"^(?:(?:oh|ah|hm+|please|actually|wait|absolutely)\W+)*(?:"
-    + words("""no+(?! (?:idea|problem|worries)), nope, nah, not, don't, do not, never, stop, careful, whoa, ugh, yikes, eek,
-        argh, hang on, hold on, pointless, wrong, leave, revert, undo, take (?:that|it), won't, (?:we |you )?can't, we don't""")
+    r"^(?:(?:oh|ah|hm+|god|please|actually|wait|absolutely)\W+)*(?:"
+    + words("""no+(?! (?:idea|problem|worries|need|rush|\\w+ needed)), nope, nah, not, don't, do not, never, stop,
+        careful, whoa, ugh, yikes, eek, argh, hang on, hold on, pointless, wrong, leave, revert, undo,
+        take (?:that|it), won't, (?:we |you )?can't, we don't""")
     + rf"|\S+\?\?|{PRONOUN}(?:'ll|'d|'s not|'s wrong| will| would| won't| can't| doesn't| is not| isn't)\b)"
 )
 ACKNOWLEDGEMENT = pattern(
@@ -68,10 +71,14 @@ QUESTION = pattern(
     rf"^{AUXILIARY}(?:n't)? (?:you|we|i|there|they)\b",
     r"^(?:is|are|does|did|should|can|could|will|would|when (?:is|are|do|does))(?:n't)? ",
 )
+# "Test names are ..." and "merge commits make ..." order nothing.
+_AS_A_NOUN = (
+    rf"(?: (?!{PRONOUN}|what|which|there|we|i\b|you)\w+)? (?:{AUXILIARY}|needs?|gets?|goes|go|comes?|makes?)(?:n't)?\b"
+)
 ORDER = pattern(
     r"^(?:(?:now|just|then|first|next|please|quickly) )*"
-    + rf"(?:(?:{TASK_VERB}|{MANNER_VERB})(?![/.:-]| (?:{AUXILIARY}|needs?|gets?|goes|go)\b)|"
-    + words("""don't, do not, let's, need, (?:can|could|would|will) (?:you|we), i(?:'d| would)? (?:want|need|like|love),
+    + rf"(?:(?:{TASK_VERB}|{MANNER_VERB})(?![/.:-]|{_AS_A_NOUN})|"
+    + words("""don't, do not, let's, need, (?:can|could|would|will) (?:you|we), i(?:'d| would| do| also)* (?:want|need|like|love),
         we (?:need|want), you (?:can|should|need)""")
     + ")"
 )
@@ -89,11 +96,12 @@ PASSING = pattern(
     th(?:is|at) (?:one|pr|mr|commit|branch|change|task|ticket|session|run|case|fix|diff|round|review|release),
     for this(?! (?:repo|project|codebase)), just (?:here|once|for|this), temporar\\w+, one-off, throwaway, for the demo,
     in an? (?:sec|minute|hour|bit|hurry|meeting), in the middle of, when you're (?:done|finished), (?:until|while) i,
-    quick, let's see""")
+    quick, let's see, but whatever, no (?:need|rush), scratch (?:script|file), not (?:done|finished)""")
 )
 REPORTED = pattern(
-    words("""says, said, saying, claims?, claimed, according to, suggest(?:s|ed), recommends?, wrote, thinks, argues,
-    insists, used to, (?:old|last|previous) (?:job|company|team|place), some people, other teams (?:use|do|prefer)""")
+    words("""says, said(?! (?:this|it) (?:before|already)), saying, claims?, claimed, according to, suggest(?:s|ed), recommends?,
+    wrote, thinks, argues, insists, used to, (?:old|last|previous) (?:job|company|team|place),
+    some people, other teams (?:use|do|prefer)""")
 )
 TROUBLE = pattern(
     words("""fail\\w*, broke\\w*, breaks, crash\\w*, bug\\w*, errors?, wrong, flak\\w+, hangs?, hanging, stuck(?! on), slow\\w*,
@@ -108,11 +116,10 @@ _SITUATED = pattern(
         "now, again, current(?:ly)?, already, just, anymore, above, below, here(?=\\W*$|\\W | is| are|'s), there(?:'s| is| are)"
     ),
     words("i, me, my, you, your, please, let's, we do have, we don't need"),
-    words("was, were, wasn't, did, didn't, had, been, would, wouldn't, should, shouldn't, will be, if") + r"|'d\b",
-    words(
-        "fine, good, great, better, nice, ok, okay, correct, right, done, sense, point, issue, problem, idea, question, option"
-    ),
-    r"(?:\b(?:is|are|am)|'re|'s)(?:n't| not)? (?!\w*thing|during)\w{2,}ing\b",  # the progressive
+    words("was, were, got, wasn't, did, didn't, had, been, would, wouldn't, should, shouldn't, will be, if") + r"|'d\b",
+    words("fine, good, great, better, worst, nice, ok, okay, correct, right, done"),
+    words("sense, point, issue, problem, idea, question, option"),
+    r"(?:\b(?:is|are|am)|'re|'s)(?:n't| not)? (?:\w+ly |still )?(?!\w*thing|during)\w{2,}ing\b",  # the progressive
     r"\bwe \w{2,}[^e]ed\b",
     r"https?://|\.\.\.",
 )
@@ -120,7 +127,8 @@ REASON = pattern(
     words("because, since, as it, as they, so, otherwise, cause, cuz, bc, given, due to, to avoid, or else, that way")
 )
 CLAUSE_BREAK = pattern(
-    r"[,;]\s+|\s+[-–—]+\s+|—", r"\s+(?=but |and (?:remember|from now|always|never|going forward|in future))"
+    r"[,;]\s+|\s+[-–—]+\s+|—",
+    rf"\s+(?=but |so (?:{TASK_VERB}|stay|don't)|and (?:remember|from now|always|never|going forward|in future))",
 )
 
 

@@ -18,7 +18,8 @@ _INTRODUCES_PASTE = re.compile(
     r"\b(?:logs?|output|errors?|trace|says?|said|wrote|sent|posted|message|comments?|feedback|review(?:er)?|readme|docs?|e-?mail"
     r"|ticket|issue|thread|slack|post|article|guide|blog|snippet|pasted?|pasting|plan|text|draft|following|below|translate"
     r"|summari[sz]e|proofread|reword|rewrite|seeing|got|getting)\b[^:.?\n]{0,40}:(?=\s)|\b(?<!like )this:(?=\s)"
-    r"|\b(?:(?:wrote|sent|posted|said|got|found|received) this|pasted|pasting|below)\b[^\n]*(?=\n)",
+    r"|\b(?:(?:wrote|sent|posted|said|got|found|received) this|pasted?|pasting|below)\b[^\n]*(?=\n)"
+    r"|\?(?=\n\n[-*•] )",
     re.IGNORECASE,
 )
 _OWN_LEAD = re.compile(
@@ -101,7 +102,8 @@ def is_specific(text: str) -> bool:
 
 def finished(sentence: str) -> str:
     """With a capital and a full stop. A name keeps its spelling."""
-    sentence = re.sub(r"\bi(?=[' ])", "I", sentence.strip(" ,;:-–—"))
+    sentence = re.sub(r"^\(([^()]*)\)$", r"\1", sentence.strip(" ,;:-–—"))
+    sentence = re.sub(r"\bi(?=[' ])", "I", sentence)
     if re.match(r"[a-z]+(?:'[a-z]+)?[ ,]", sentence):
         sentence = sentence[0].upper() + sentence[1:]
     return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."

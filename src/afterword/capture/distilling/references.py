@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from afterword.capture.distilling import grammar, prose
 from afterword.capture.distilling.grammar import AUXILIARY, PRONOUN, pattern, words
 from afterword.capture.distilling.lessons import Timeline, said_by
@@ -12,15 +14,17 @@ _OUR_WORLD = words(
     "repo, repository, project, code ?base, team, monorepo, org, company, machine, app, year, quarter, order"
 )
 _NO_NOUN = words(f"""{AUXILIARY}, \\w+n't, holds, applies, means, gets?, go, goes, ones?, way, and, or, to, in, on, for, from, with,
-    as, again, all, only, never, always, just""")
+    as, by, at, of, before, after, when, if, because, so, but, again, all, only, never, always, just""")
 # "That" also joins clauses, so it counts only where a noun phrase must begin.
 _POINTER = r"(?:(?:^|(?<=\b(?:in|on|to|of) )|(?<=\b(?:from|edit) )|(?<=\btouch ))that|\b(?<!like )(?:this|those|these))"
 _POINTED_NOUN = pattern(rf"{_POINTER} (?!{_NO_NOUN}|{_OUR_WORLD})([a-z]+)\b(?![-'])")
 _SUBJECT = pattern(rf"^{PRONOUN}\b(?! {_OUR_WORLD})(?:('s|'re)|('))?")
 _OBJECT = pattern(
-    words(f"it, them, those, these, he, she, both, the other, (?<!like )this(?! {_OUR_WORLD})"),
+    words(f"it, they, them, those, these, he, she, both, the other, (?<!like )this(?! {_OUR_WORLD})"),
     r"\b(?:that|there|the same)(?=\W*$| (?:again|in|to|for|with|here|ever|thing)\b)",
 )
+_ONLY_A_NAME = re.compile(r".*(?:[Tt]hat's|[Ii]t's|^\w+,) ([A-Z]\w+)\.")
+_THEY = pattern(words("they, them"))
 _JOINT = pattern(r"[,;:]", words("because, so, and, but, or, when, if, unless, before, after, since, until"))
 _ABOUT_A_FILE = pattern(
     words("th(?:at|is|ose|ese) (?:files?|module|script|migration|config), generated, vendored, overwritten")
@@ -35,7 +39,9 @@ _OFFER = pattern(
 def points_outside(sentence: str) -> bool:
     """Whether its first clause leans on something that was said before it."""
     first = _JOINT.split(prose.masked(sentence).removeprefix("Decided: "))[0]
-    return bool(_POINTED_NOUN.search(first) or _SUBJECT.match(first) or _OBJECT.search(" ".join(first.split()[:5])))
+    # Further on, a pronoun mostly stands for something in the clause itself.
+    early = (pronoun := _OBJECT.search(first)) and len(first[: pronoun.start()].split()) < 5
+    return bool(early or _POINTED_NOUN.search(first) or _SUBJECT.match(first))
 
 
 def stands_alone(sentence: str) -> bool:
@@ -56,6 +62,15 @@ def standing_alone(sentence: str, before: Timeline) -> str | None:
         return name + {"'s": " is", "'re": " are"}.get(subject[1], "") + sentence[subject.end() :]
     offered = offer(before)
     return offered and f"On whether to {offered}: {sentence}"
+
+
+def with_names(paragraph: list[str]) -> list[str]:
+    """After "That's Acme.", the next sentence's first "they" or "them" becomes "Acme"."""
+    named = [_ONLY_A_NAME.fullmatch(sentence) for sentence in paragraph]
+    return [
+        _THEY.sub(name[1], sentence, 1).replace(f"{name[1]}'re", f"{name[1]} is") if name else sentence
+        for name, sentence in zip([None, *named], paragraph, strict=False)
+    ]
 
 
 def offer(before: Timeline) -> str | None:

@@ -10,7 +10,7 @@ from afterword.capture.distilling.prose import is_specific, masked, names
 
 # A sentence needs ENOUGH points. Its wording can give that many, and the turns around it can add two.
 PLAIN, MARKED, ENOUGH = 1, 2, 3
-_CONSEQUENCE = grammar.pattern(rf"^{grammar.PRONOUN}(?:'d|'ll| would| will| won't)\b[^,]*, ")
+_DANGLES = grammar.pattern(r"\b(?:those|these|this|them)\W*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,9 @@ def _steps(text: str, sentence: str) -> Sign | None:
         return None
     if markers.ROUTINE.search(text) and (_orders(text) >= 2 or (": " in text and _orders(text)) or "then" in text):
         return Sign("procedure", ENOUGH)
-    return Sign("procedure", PLAIN) if _orders(text) >= 3 and len(names(sentence)) >= 2 else None
+    # A step may be a bare command, which does not read as an order.
+    has_commands = names(sentence) or (text.count(", ") >= 2 and not grammar.ORDER.match(text))
+    return Sign("procedure", PLAIN) if _orders(text) >= (1 if has_commands else 2) else None
 
 
 def _rule(text: str) -> Sign | None:
@@ -60,7 +62,8 @@ def _rule(text: str) -> Sign | None:
     wide = markers.HERE.search(text) or markers.SWEEPING.search(text)
     if (practice := markers.PRACTICE.search(text)) and grammar.is_general(text.replace("here", "")):
         return Sign("preference" if practice["denied"] else "fact", ENOUGH if wide or not practice.start() else MARKED)
-    habitual = (wide and markers.DIRECTIVE.search(text)) or (markers.WHENEVER.search(text) and _orders(text))
+    instructs = _orders(text) or (": " in text and not grammar.TROUBLE.search(text))
+    habitual = (wide and markers.DIRECTIVE.search(text)) or (markers.WHENEVER.search(text) and instructs)
     if habitual and not markers.ONE_EDIT.match(text):
         return Sign("preference", ENOUGH)
     if markers.THIS_NOT_THAT.search(text):
@@ -79,15 +82,25 @@ def _statement(text: str, sentence: str) -> Sign | None:
         return Sign("constraint", ENOUGH if grammar.is_general(text) else MARKED)
     if len(text.split()) < 4:
         return None
-    main = grammar.CLAUSE_BREAK.split(_CONSEQUENCE.sub("", text))[0]
-    marks = 2 * sum(bool(marker.search(text)) for marker in (markers.ARRANGEMENT, markers.HERE))
+    marks = 2 * sum(bool(marker.search(text)) for marker in (markers.ARRANGEMENT, markers.HERE, markers.WHENEVER))
     marks += sum(bool(marker.search(text)) for marker in (markers.UNIVERSAL, markers.NEED, markers.SWEEPING))
-    if not grammar.is_general(main.removesuffix(" here")) or grammar.TROUBLE.search(main):
-        return Sign("fact", PLAIN) if marks > 1 else None
+    main, *others = map(grammar.bare, grammar.CLAUSE_BREAK.split(text))
+    specific = is_specific(sentence)
+    if not _describes(main):
+        return Sign("fact", PLAIN) if marks > 1 or any(_is_plain_fact(clause, 5) for clause in others) else None
     if marks:
         return Sign("constraint" if markers.NEED.search(text) else "fact", min(ENOUGH, PLAIN + marks))
-    specific = is_specific(sentence)
-    brief = len(text.split()) < 7 - specific or len(main.split()) < 3
-    if brief or markers.NARRATION.search(main) or markers.COMPLAINT.search(text):
+    whole = len(text.split()) >= 7 - specific and not _DANGLES.search(main)
+    if not whole or not any(_is_plain_fact(clause, 3) for clause in (main, *others)):
         return None
     return Sign("fact", MARKED if specific else PLAIN)
+
+
+def _describes(clause: str) -> bool:
+    """It says how things are, and not what is wrong with them."""
+    return grammar.is_general(clause.removesuffix(" here")) and not grammar.TROUBLE.search(clause)
+
+
+def _is_plain_fact(clause: str, fewest_words: int) -> bool:
+    passes = markers.NARRATION.search(clause) or markers.COMPLAINT.search(clause) or grammar.ORDER.match(clause)
+    return len(clause.split()) >= fewest_words and _describes(clause) and not passes

@@ -7,22 +7,17 @@ from dataclasses import replace
 
 from afterword.capture.distilling import decisions, grammar, markers, prose, references, retractions, signs, trimming
 from afterword.capture.distilling.grammar import pattern, words
-from afterword.capture.distilling.lessons import LONGEST_LESSON, Lesson, Timeline, said_by
+from afterword.capture.distilling.lessons import LONGEST_LESSON, Lesson, Timeline
 from afterword.capture.distilling.signs import ENOUGH, Sign
-from afterword.records import ToolCall, Turn
+from afterword.capture.distilling.support import support_for
+from afterword.records import Turn
 from afterword.text.terms import terms
 
 _EVERY_PROJECT = pattern(words("(?:all|any) (?:of )?my (?:projects|repos|repositories), (?:any|every) project"))
-_PROPOSES = pattern(
-    r"\b(?:want|like|shall|should|could|can|may) (?:me|i|we|those|that|it)\b[^?]*\?\s*$",
-    words("i'll, i will, i'm going to, i can, i could, i don't see, we could, let me"),
-)
-_ASKS_FOR_DETAIL = pattern(r"\b(?:how (?:many|much|long)|which|what|where)\b[^.?]*\?\s*$")
 _PERSONAL = pattern(words("i, we, our, us, my, you, please, fyi, btw"))
 _WHAT_INSTEAD = pattern(rf"^{grammar.MANNER_VERB}(?! it back)", r"\binstead\b")
 _CONTEXT = 40  # entries that are searched for the request behind a lesson
-# In characters. A remark in passing is short, and so is the exchange around it.
-_REMARK, _IMPERSONAL = 300, 220
+_IMPERSONAL = 220  # characters
 
 
 def lessons(timeline: Timeline) -> Iterator[Lesson]:
@@ -30,26 +25,9 @@ def lessons(timeline: Timeline) -> Iterator[Lesson]:
         if isinstance(turn, Turn) and turn.role == "user":
             before, after = timeline[max(0, at - _CONTEXT) : at], timeline[at + 1 :]
             for number, paragraph in enumerate(prose.paragraphs(turn.text)):
-                lesson = _lesson(turn, paragraph, before, _support(turn.text, paragraph, before, after))
+                lesson = _lesson(turn, paragraph, before, support_for(turn.text, paragraph, before, after))
                 if lesson and not retractions.is_taken_back(lesson, after):
                     yield replace(lesson, label=f"said {number}")
-
-
-def _support(message: str, paragraph: list[str], before: Timeline, after: Timeline) -> int:
-    """People explain their world when an agent is about to get it wrong, and the agent then says that it has learned."""
-    objects = bool(grammar.OBJECTION.match(message))
-    musing = (
-        message.lower().startswith("so ") or grammar.GUESS.search(message) or grammar.QUESTION.search(paragraph[-1])
-    )
-    passing = grammar.PASSING.search(paragraph[0]) and not objects
-    if not before or len(message) > _REMARK or "\n" in message or musing or passing:
-        return 0
-    last, said = before[-1], said_by(before[-1], "assistant")
-    interrupts = isinstance(last, ToolCall) and not last.failed
-    answers = len(said) < _REMARK and bool(_PROPOSES.search(said)) and not _ASKS_FOR_DETAIL.search(said)
-    reply = next((text for entry in after[:3] if (text := said_by(entry, "assistant"))), "")
-    accepted = len(reply) < _REMARK and bool(grammar.ACKNOWLEDGEMENT.match(reply))
-    return min(2, objects + (interrupts or answers) + accepted)
 
 
 def _lesson(turn: Turn, paragraph: list[str], before: Timeline, support: int) -> Lesson | None:
@@ -119,7 +97,7 @@ def _belongs(at: int, sentences: list[str], core: dict[int, Sign], kind: str) ->
     if precedes and (references.points_outside(sentences[at + 1]) or _ends_in_scope(sentences[at + 1])):
         return True
     if grammar.is_errand(text):
-        instead = follows and kind != "decision" and _WHAT_INSTEAD.search(text)
+        instead = follows and kind != "decision" and (_WHAT_INSTEAD.search(text) or markers.SEQUENCE.search(text))
         return bool(instead or (precedes and signs.sign_of(sentences[at])))
     explains = (grammar.is_general(text) or text.lower().startswith("i ")) and len(text.split()) > 3
     return follows or (precedes and explains and not references.points_outside(sentences[at]))

@@ -11,10 +11,17 @@ _FOLLOWS = pattern("^(?:so|but|and|can|could|just) ")
 
 
 def trimmed(paragraph: list[str]) -> list[tuple[str, str]]:
-    """Each sentence that is left, with what was cut from its front. Second thoughts cut all that came before them."""
+    """Each sentence that is left, with what was cut from its front. Second thoughts cut the plans before them."""
     turned = [at for at, sentence in enumerate(paragraph) if retractions.TAKES_BACK.search(prose.masked(sentence))]
-    kept = ((_trimmed(sentence), sentence) for sentence in paragraph[max(turned, default=0) :])
+    last, paragraph = max(turned, default=0), references.with_names(paragraph)
+    standing = [*filter(_is_firm_fact, paragraph[:last]), *paragraph[last:]]
+    kept = ((_trimmed(sentence), sentence) for sentence in standing)
     return [(text, sentence[: sentence.find(text)]) for text, sentence in kept if text]
+
+
+def _is_firm_fact(sentence: str) -> bool:
+    sign = signs.sign_of(grammar.bare(sentence))
+    return bool(sign and sign.points >= signs.MARKED and sign.kind in ("fact", "constraint"))
 
 
 def _trimmed(sentence: str) -> str:
@@ -41,7 +48,7 @@ def _is_aside(clause: str, rest: str) -> bool:
     if not grammar.ORDER.match(text) or decisions.is_choice(text):
         return False
     if references.points_outside(clause):
-        return len(text.split()) <= 5 and not markers.SEQUENCE.search(rest)
+        return len(text.split()) <= 5 and len(rest.split()) > 2 and not markers.SEQUENCE.search(rest)
     tail = signs.sign_of(grammar.bare(rest), rest)
     return bool(_TURNS.match(rest) and tail and tail.points >= signs.ENOUGH and not signs.sign_of(clause))
 
