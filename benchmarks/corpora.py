@@ -12,6 +12,7 @@ from pathlib import Path
 
 from afterword import Afterword
 from afterword.store import archive
+from afterword.upkeep.pruning import turns_of
 
 FIGURES = ("recall@10", "hit@10", "mrr", "pair hit@10", "pair mrr")
 
@@ -55,7 +56,10 @@ def opened(case, stores):
 
 def turns(memory):
     """The text and host's id of every turn that was read."""
-    return [(turn.text, turn.source.turn) for turn in archive.every_turn(memory._home.db)]
+    home = memory._home
+    return [
+        (turn.text, turn.source.turn) for talk in archive.conversations(home.db, None) for turn in turns_of(home, talk)
+    ]
 
 
 def _score(ranked, evidence):

@@ -306,3 +306,20 @@ def test_repair_saves_what_it_can_and_keeps_the_original(user, plain, damage):
         True,
     )
     assert len(list((user.store / "damaged").glob("*/memory.db"))) == 1
+
+
+def test_a_huge_paste_does_not_grow_the_store(user, plain):
+    log = "".join(f"{number} INFO request served\n" for number in range(400_000))
+    plain.ingest(user.talk(("user", f"{log}the walrus line"), ("user", "image: " + "QUJD" * 500_000)))
+    assert (plain.status().disk["store"] < 2_000_000, len(plain.recall("walrus", limit=1))) == (True, 1)
+    assert user.files_holding("QUJDQUJD") == []
+
+
+def test_background_work_that_keeps_failing_is_mentioned_once_and_by_doctor(user, connected):
+    user.ask("worker", "stop")
+    with closing(sqlite3.connect(user.store / "memory.db", isolation_level=None)) as db:
+        due = int(time.time() + 600) * 1000
+        db.execute("INSERT INTO jobs VALUES ('read', x'', 0, ?, 1, 0, 3, 'The disk is on fire.')", [due])
+    user.ask("worker", "wait")
+    assert ["systemMessage" in user.fire_raw("SessionStart", session=session) for session in "ab"] == [True, False]
+    assert "The disk is on fire." in user.run("doctor").stdout

@@ -90,8 +90,8 @@ def test_erasing_leaves_the_text_in_no_file_and_it_cannot_come_back(user, memory
     memory.backup(user.store / "backups" / "daily-2026-01-01.db")
     user.set_up()
 
-    assert "--yes" in user.refused("forget", saved.id, "--erase")
-    user.ask("forget", saved.id, "--erase", "--yes")
+    assert user.ask("forget", saved.id, "--erase", "--dry-run")["memories"] == [saved.id, first.id]
+    user.ask("forget", saved.id, "--erase")
     assert user.files_holding("quokka") == []
 
     copy = user.root / "copy.jsonl"

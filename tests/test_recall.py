@@ -201,3 +201,19 @@ class TestRules:
         with pytest.raises(BadInput):
             plain.add_rule(**{"condition": "kind == fact"} | options)
         assert plain.rules() == []
+
+
+def test_text_may_start_with_a_dash(user, plain):
+    user.ask("remember", "--no-verify skips the hooks")
+    assert [len(user.ask("recall", query)) for query in ("--no-verify", "-hooks")] == [1, 1]
+    assert "No such option" in user.refused("recall", "--limt", "3", "hooks")
+
+
+def test_a_memory_outranks_the_conversation_around_its_subject(user, memory):
+    talk = [("user", "Why does the library ignore the global gitignore?")]
+    talk += [
+        ("assistant", f"Checking how the library reads the global gitignore, attempt {word}.") for word in "abcdef"
+    ]
+    memory.ingest(user.talk(*talk))
+    saved = memory.remember("The git library does not read the global gitignore, so shell out for status.")
+    assert saved.id in [hit.id for hit in memory.recall("library global gitignore", limit=2)]

@@ -74,6 +74,9 @@ class Home:
         self.reload_settings()
         try:
             path.mkdir(0o700, parents=True, exist_ok=True)
+            # A folder that was made for us becomes private. One that holds other things is the user's to decide on.
+            if not (path / "memory.db").exists() and all(entry.name == "config.toml" for entry in path.iterdir()):
+                path.chmod(0o700)
         except (FileExistsError, NotADirectoryError) as error:
             raise BadInput(f"{path} is a file. Set AFTERWORD_HOME to a folder.") from error
         except OSError as error:

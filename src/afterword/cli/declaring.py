@@ -36,6 +36,20 @@ class _Root(click.Group):
                     formatter.write_dl([(f"{name:<12}", self.commands[name].get_short_help_str(100)) for name in names])
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """A query or a memory may start with a dash, as in `recall --no-verify`. It is text if no value follows it."""
+        takes_text = any(
+            parameter.name in ("query", "text") and isinstance(parameter, click.Argument) for parameter in self.params
+        )
+        known = {flag for parameter in self.get_params(ctx) for flag in (*parameter.opts, *parameter.secondary_opts)}
+        first, rest = (args[0], args[1:]) if args else ("", [])
+        is_text = first.startswith("-") and first.partition("=")[0] not in known and "--" not in args
+        if takes_text and is_text and (not rest or rest[0].startswith("--")):
+            args = [*rest, "--", first]
+        return super().parse_args(ctx, args)
+
+
 @click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(__version__, message="afterword %(version)s")
 def root() -> None:
@@ -107,7 +121,7 @@ def command(name: str, under: str | click.Group) -> Callable[[Callable[..., None
         def invoke(*, as_json: bool, yes: bool, project: str | None, **options: Any) -> None:
             function(Run(as_json=as_json, yes=yes, project=project), **options)
 
-        made = click.command(name)(invoke)
+        made = click.command(name, cls=_Command)(invoke)
         made.params += [
             click.Option(["--project"], metavar="DIR", help="The project's folder or name."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),

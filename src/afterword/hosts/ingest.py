@@ -5,14 +5,13 @@ from __future__ import annotations
 import hashlib
 import io
 import itertools
+import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
-
-import msgspec
 
 from afterword import projects
 from afterword.capture.archiving import Archiver
@@ -24,7 +23,6 @@ from afterword.hosts.reading import Reader, UnknownRecord, lines
 from afterword.hosts.registry import READERS
 from afterword.projects import Project
 from afterword.store import transcripts
-from afterword.store.database import as_json
 from afterword.store.transcripts import Cursor
 from afterword.text.cleaning import clean, encoding_of, read_text
 
@@ -113,10 +111,10 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
             project = projects.find(home.db, None, register=True)
         cursor.project = project.key if project else None
         archiver, skipped = Archiver(home, project), Counter[str]()
-        state: dict[str, Any] = msgspec.json.decode(cursor.state)
+        state: dict[str, Any] = json.loads(cursor.state)
         file.seek(cursor.offset)
         for entries, finished in _batches(reader(path, state), file, cursor, skipped):
-            cursor.state, cursor.stamp = as_json(state), stamp if finished else ""
+            cursor.state, cursor.stamp = json.dumps(state), stamp if finished else ""
             cursor.fingerprint = _fingerprint(file, cursor.offset)
             with archiver.writing(entries):
                 transcripts.advance(home.db, path, cursor)

@@ -46,16 +46,9 @@ class Layout:
     def conversation_starts(self) -> Ints:
         return np.append(np.flatnonzero(np.diff(self.conversation, prepend=-1)), len(self.owner))
 
-    @cached_property
-    def exchange_starts(self) -> Ints:
-        """An exchange is a person's turn and all that follows until their next."""
-        return np.union1d(self.conversation_starts, np.flatnonzero(self.by_user))
-
     def conversation_of(self, slots: Ints) -> Range:
-        return _enclosing(self.conversation_starts, slots)
-
-    def exchange_of(self, slots: Ints) -> Range:
-        return _enclosing(self.exchange_starts, slots)
+        at = np.searchsorted(self.conversation_starts, slots, side="right")
+        return self.conversation_starts[at - 1], self.conversation_starts[at]
 
     def around(self, slots: Ints, before: int, after: int) -> Range:
         """From `before` slots back to `after` slots on, within the conversation. It may be empty."""
@@ -67,11 +60,6 @@ class Layout:
         counts = self.rows[slots]
         starts = np.cumsum(counts) - counts
         return np.repeat(self.first_row[slots] - starts, counts) + np.arange(counts.sum()), starts
-
-
-def _enclosing(starts: Ints, slots: Ints) -> Range:
-    at = np.searchsorted(starts, slots, side="right")
-    return starts[at - 1], starts[at]
 
 
 def load(home: Home, name: index.Pool) -> Layout:

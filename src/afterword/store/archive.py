@@ -178,10 +178,6 @@ def neighbours(db: Database, identifier: str, each_side: int) -> tuple[list[Turn
     return [*map(_turn, reversed(before))], [*map(_turn, after)]
 
 
-def every_turn(db: Database) -> Iterator[Turn]:
-    return map(_turn, db.stream(f"{_TURNS} WHERE text != '' ORDER BY t.number"))
-
-
 def turn_facts_after(db: Database, number: int) -> Iterator[Row]:
     """What ranking needs of each turn: number, conversation, position, whether a person said it, time, speaker."""
     sql = "SELECT number, conversation, position, role = 'user', coalesce(time, -1), speaker FROM turns"

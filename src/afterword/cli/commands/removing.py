@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from functools import partial
 from typing import Any
 
@@ -61,7 +62,8 @@ def forget(
             lambda: f"This would {'erase' if erase else 'forget'} {_amount(reach)}.\n{_preview(run, reach)}".strip(),
         )
         return
-    if many or erase:
+    # A script that names one id and says --erase has been explicit enough.
+    if many or (erase and sys.stdin.isatty()):
         if not run.yes:
             run.warn(_preview(run, reach))
         run.confirm(f"Erase {_amount(reach)} and every copy, for good?" if erase else f"Forget {_amount(reach)}?")
