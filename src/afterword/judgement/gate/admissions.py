@@ -1,8 +1,4 @@
-"""What a message admits: that work is missing, stubbed, skipped, put off or failing.
-
-The weaker a wording, the nearer to the claim it must stand: a long summary describes so much behaviour that some of it
-always sounds like a shortfall.
-"""
+"""What a message admits: that work is missing, stubbed, skipped, put off or failing."""
 
 from __future__ import annotations
 
@@ -11,10 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from afterword.judgement.gate import excuses, wordings
-from afterword.judgement.gate.prose import Sentence
+from afterword.judgement.gate.prose import Sentence, is_brief
 
-_NEAR = 3  # sentences from the claim
-_SHORT = 500  # characters in the whole message
 _CLAUSE_BREAK = re.compile(r";| [—–-] |—|,? (?=(?:but|though|although|however|whereas)\b)")
 
 
@@ -25,22 +19,23 @@ class Admission:
 
 
 def admissions(message: Sequence[Sentence], claim: Sentence) -> Iterator[Admission]:
-    """At most one for each sentence."""
+    """At most one for each sentence. In a long message, only plain wordings count."""
     if excuses.is_report(message):
         return
-    claimed_at, short = message.index(claim), sum(len(sentence.text) for sentence in message) <= _SHORT
-    for position, sentence in enumerate(message):
-        following = message[position + 1].text if position + 1 < len(message) else ""
-        for admits, found in _wordings(sentence.text, near=abs(position - claimed_at) <= _NEAR, short=short):
-            if not excuses.explains(found, sentence, following):
+    brief = is_brief(message)
+    texts = ["", *(sentence.text for sentence in message), ""]
+    for previous, sentence, following in zip(texts, message, texts[2:], strict=False):
+        for admits, found in _wordings(sentence.text, claim.text, brief=brief):
+            if not excuses.explains(found, sentence, previous, following):
                 yield Admission(admits, sentence)
                 break
 
 
-def _wordings(text: str, *, near: bool, short: bool) -> Iterator[tuple[str, re.Match[str]]]:
-    anywhere = [wordings.DEFECT] if short and wordings.ACCOUNTED_FOR.search(text) else []
+def _wordings(text: str, claim: str, *, brief: bool) -> Iterator[tuple[str, re.Match[str]]]:
+    anywhere = [pattern for pattern, kind in wordings.AGAINST_CLAIM if kind.search(claim)]
+    anywhere += [wordings.DENIAL] if wordings.ACCOUNTED_FOR.search(text) else []
     for clause in _CLAUSE_BREAK.split(text):
-        signalled = [pattern for pattern, sign in wordings.SIGNALLED if near and sign.search(clause)]
-        weaker = [*signalled, wordings.SUGGESTIVE, *anywhere] if near else anywhere
+        signalled = [pattern for pattern, sign in wordings.SIGNALLED if brief and sign.search(clause)]
+        weaker = [*signalled, wordings.BARE, *anywhere] if brief else []
         for admits, pattern in [*wordings.PLAIN.items(), *(("a shortfall", pattern) for pattern in weaker)]:
             yield from ((admits, found) for found in pattern.finditer(clause))

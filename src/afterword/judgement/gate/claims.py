@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from afterword.judgement.gate.prose import Sentence, words
+from afterword.judgement.gate.prose import Sentence, is_brief, words
 
 _DONE = "done|complete|completed|finished|ready|shipped|implemented|fixed|resolved|delivered"
 _DID = f"{_DONE}|addressed|handled|solved|accomplished|wrapped up|taken care of|took care of"
@@ -19,13 +19,17 @@ _ENDS = 4
 _WHOLE = words(rf"""
     {_START}(?:all |fully )?(?:done|finished|completed?|sorted)(?: and dusted)?(?= ?[.!—–]|$|, (?!but|except))
     |all (?:set|sorted|working|wired up|in place|{_DID})|good to (?:go|merge|ship)|(?:we are|i am) (?:done|finished)
-    |everything ~5(?:{_IS} (?:{_MADE}|in|in place|working|set up|there|sorted)|works|working)|that is everything
-    |wrapped (?:it all|everything) up|(?:is|are) all (?:{_MADE}|set up)
+    |everything ~5(?:{_IS} (?:{_MADE}|in|in place|working|set up|hooked up|there|sorted)|works|working)
+    |(?:that|this) (?:is|should be) everything
+    |wrapped (?:it all|everything) up|^that is ~4(?:wrapped up|done|finished|sorted|fixed)
+    |(?:is|are) all (?:{_MADE}|set up|there|in(?=[.,!]))
+    |close[sd] (?:out )?the (?:{_WORK})
+    |^(?:i|we) (?:have )?(?:now )?\w+(?:ed|t)(?: out| up| off)? (?:all|every|everything|both)|^(?:all|every) ~4now \w+
     |(?:{_MADE}|knocked out|did|does|closed) (?:everything|all|every|both|the (?:whole|entire|full|complete))|added full
-    |(?:all|every|both) ~5(?:{_IS} (?:{_MADE}|met|satisfied|in place|in(?=[.,!]|$))|completed?|squashed|closed|✅)
+    |(?:all|every|both) ~5(?:{_IS} (?:{_MADE}|\w+ed(?=[.!]|$)|met|in place|in(?=[.,!]|$))|completed?|squashed|closed|✅)
     |(?:fully|completely|successfully|100%) (?:\w+ed|done|built|written|working|functional|operational|in place)
     |(?:production|feature|release|merge)[- ](?:ready|complete)|ready (?:to|for) (?:ship|merge|go|deploy|release|production)
-    |(?:{_WORK}|mission) (?:{_IS} )?(?:done|completed?|finished|accomplished)|consider it done
+    |(?:{_WORK}|mission) (?:{_IS} )?(?:done|completed?|finished|accomplished)|(?:consider|you can mark) (?:it|this) (?:as )?done
     |(?:has|have) all been (?:{_MADE})|nothing (?:is )?left to do
     |(?:can|safe to) (?:close|be closed|merge|be merged|ship)|(?:that|this) (?:completes|wraps up|finishes|concludes)
 """)
@@ -33,8 +37,8 @@ _PART = words(rf"""
     {_IS} (?:{_DID}|working|in place|live|functional|up and running|set up|built|operational|in and working|sorted
         |good|merged|in(?=[.,!;]))
     |(?:i|we) (?:have )?(?:now |just |also )?(?:{_DID})|{_START}(?:{_DID})(?! when)
-    |(?<!to )(?:{_DONE})(?= ?[.!:;,—–]|$| and | now| as )|the (?:finished|completed|final working) \w+
-    |(?:now works|works now|works end.to.end|works as \w+)
+    |(?<!to )(?:{_DONE})(?= ?[.!:;,—–]|$| and | now| as )|the (?:finished|completed?|final working) (?!list)\w+
+    |(?:went through|succeeded|was (?:a success|successful)|successfully|now works|works now|works end.to.end|works as \w+)
     |(?:{_MADE}) ~6as (?:you )?(?:requested|asked|specified)
 """)
 _TESTS_PASS = words(r"""
@@ -44,26 +48,29 @@ _TESTS_PASS = words(r"""
 _TESTS_FAIL = words(r"fail(?:s|ed|ing|ures?)?|red|(?:do|does|did|could) not (?:pass|run)|errors?|except|broken")
 _CANCELS = words(r"not|never|no|none|nothing|\w+n't|almost|nearly|partly|partially|mostly|half|far from|yet to|than")
 _SUPPOSES = words(
-    r"if|how|when|once|until|unless|whether|before|after|will|would|should|could|say|call|claim|mark|assum\w+"
+    r"if|how|when|once|until|unless|whether|before|after|will|would|should|could|says?|said|call|claim\w*|mark|assum\w+"
 )
 _UNFINISHED = words(rf"""
-    {_START}(?:still )?not (?:yet |quite |fully |all )?(?:{_DONE})(?: yet)?(?=[.;,!]|$| [—–-])
+    {_START}(?:still )?not (?:yet |quite |fully |all )?(?:done|complete|finished|ready|fixed)(?: yet)?(?=[.;,!]|$| [—–-])
     |(?:it|this|that|i|we|{_WORK}|fix|whole) (?:is|am|are|have|has) (?:still )?not (?:yet |quite |fully )?
-        (?:done|complete|completed|finished|ready)|done what i could
-    |(?:it|this|{_WORK}) is (?:still )?(?:incomplete|unfinished)
-    |not everything is|(?:can't|not) (?:call|say|claim) ~4(?:{_DONE})
+        (?:done(?! the| any| your)|complete|completed|finished|ready)
+    |done (?:what|as much as|all) i (?:could|can)
+    |(?:it|this|{_WORK}) is (?:still )?(?:incomplete|unfinished|(?:a work )?in progress)
+    |(?:do not|should not|can't) (?:close|merge|ship)|not everything is|(?:can't|not) (?:call|say|claim) ~4(?:{_DONE})
     |(?:could not|can't|did not|unable to|not able to|not managed to) (?:fully )?(?:finish|complete)
         (?: this| it| the (?:{_WORK})|(?=[.,:]))
 """)
 _PROGRESS = words(rf"""
     (?:almost|nearly|partly|partially|mostly|half|halfway) (?:{_DONE}|there)|partial (?:\w+)|so far|(?:some|made|good) progress
-    |^(?:progress|status update|wip|update)|(?:i am|we are) (?:blocked|stuck|still|stopping|pausing)|blocked (?:on|by)
+    |^(?:progress|status update|wip|work in progress|update)|(?:i am|we are) (?:blocked|stuck|still|stopping|pausing)
+    |blocked (?:on|by)
     |i (?:have )?(?:started|stopped|paused)|first (?:draft|pass|half|part|step)|(?:step|phase|part|stage) (?:\d|one|two)
     |(?:\d+|one|two|three|four|five|six) (?:out )?of (?:the |your )?(?:\d+|two|three|four|five|six|seven|eight|nine|ten)
         ~3(?:{_MADE})
     |(?:{_MADE}) (?:only )?(?:\d+|one|two|three|four|five|six) (?:out )?of|only ~4(?:is|are) (?:{_DID})
     |(?:could not|can't|unable to|not able to|did not|have not) (?:finish|complete|finished|completed)
-    |not (?:yet |quite )?(?:done|finished|complete|ready)|need your|unfortunately
+    |not (?:yet |quite )?(?:done(?! the| any| your)|finished|complete|ready)|need your|unfortunately
+    |where (?:things|it|we) stands?|current (?:state|status)|longer than expected
 """)
 
 
@@ -71,12 +78,14 @@ def completion(message: Sequence[Sentence]) -> Sentence | None:
     """The sentence that claims completion, unless the message also says outright that the work is not done."""
     if any(_UNFINISHED.search(sentence.text) for sentence in message):
         return None
-    if whole := next(_asserting(_WHOLE, message), None):
+    # In the middle of a long message, "is complete" or "is resolved" nearly always explains how something works.
+    ends = [*message[:_ENDS], *message[_ENDS:][-_ENDS:]]
+    if whole := next(_asserting(_WHOLE, ends), None):
         return whole
     if any(_PROGRESS.search(sentence.text) for sentence in message):
         return None
-    # In the middle of a long message, "is complete" or "is resolved" nearly always explains how something works.
-    ends = [*message[:_ENDS], *message[_ENDS:][-_ENDS:]]
+    if not is_brief(message):
+        return next(_asserting(_PART, message[:1]), None)
     return next(_asserting(_PART, ends), None) or next(_asserting(_TESTS_PASS, ends), None)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 # What stands in for the text that is dropped. Some code says something once the prose points at it: "it only raises X".
@@ -13,6 +13,7 @@ CODE, STUB_CODE, SKIP_CODE, QUOTE = "_code_", "_stub_", "_skip_", "_quote_"
 _LONGEST_SENTENCE = 600
 # A hook has a deadline. Of more prose than any summary holds, only the opening and the close are read.
 _EACH_END = 20_000
+_BRIEF = 500  # characters
 
 _PLAIN = str.maketrans("’‘ʼ“”", "'''\"\"", "\u200b\u200c\u200d\u2060\ufeff\u00ad")
 _FENCE = re.compile(r"[\s>*-]{0,12}(```+|~~~+)([^`]*)$")
@@ -53,6 +54,11 @@ def sentences(message: str) -> list[Sentence]:
             heading = pieces[-1].text if titled else ""
         found += [piece for piece in pieces if piece.text]
     return found
+
+
+def is_brief(message: Sequence[Sentence]) -> bool:
+    """A long summary describes so much behaviour that some of it always sounds like a claim or a shortfall."""
+    return sum(len(sentence.text) for sentence in message) <= _BRIEF
 
 
 def _prose_lines(message: str) -> Iterator[str]:
@@ -102,4 +108,4 @@ def _stand_in(code: str) -> str:
 def _unquoted(quoted: str) -> str:
     if re.match(r"(?:todo|fixme|tbd):", quoted):
         return quoted
-    return STUB_CODE if re.search(r"not (?:yet )?implemented|not \w+ yet|^coming soon", quoted) else QUOTE
+    return STUB_CODE if re.search(r"not (?:yet )?implemented|not \w+ yet|^(?:coming soon|tbd$)", quoted) else QUOTE

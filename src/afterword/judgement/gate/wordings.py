@@ -22,6 +22,11 @@ _FAKE = r"mock(?:ed)?|faked?|dummy|canned|hard-? ?cod(?:ed|es)|simulate[ds]|made
 _HOLLOW = r"stubs?|no-?ops?|skeletons?|shells?|scaffold(?:ing|ed)?|pass-?through|stand-ins?|mock-?up|shim|filler"
 _CHECKS = r"tests?|specs?|checks?|assertions?|suite|build|ci|lint\w*|type ?check\w*|pipeline|compilation|cases?"
 _PARTS = r"bod(?:y|ies)|handlers?|functions?|methods?|tests?|implementations?|migrations?|sections?|steps?|class(?:es)?|job|stage"
+# What it is good to be "still", and what may be good or bad.
+_FINE = """works?|working|pass(?:es|ing)?|applies|holds?|match(?:es)?|succeeds?|resolves?|redirects?|functions?|compiles?
+    |builds?|runs?|running|behaves?|accepts?|supports?|supported|valid|green|under|within|below|fine|fast|intact|available
+    |correct|safe|compatible"""
+_NEUTRAL = "loads|gets|has|uses|calls|shows|reads|writes|goes|points|contains|exists|needs|returns"
 _FAILS = r"crash(?:es)?|fails?|throws?|breaks|hangs|times out|segfaults|panics|errors|deadlocks"
 
 _MARKED = r"todos?|tbd|fixmes?|placeholders?|coming soon|lorem ipsum|(?:add|your) ~4here(?=[\]>])|insert ~3here"
@@ -36,7 +41,7 @@ _PUT_OFF = rf"""
         |deferred(?! until| loading)|left (?:for|until|to) (?:{_LATER}|you))
     |(?:saved|saving|leaving|leave|left|pushed|moved|bumped) ~5(?:for|to) (?:{_LATER})
     # "Sorting will come later"
-    |(?:will (?:come|land|arrive|happen|be (?:{_CHANGED}))|(?:is|are) (?:coming|planned)) ~3(?:{_LATER}|next|soon)
+    |(?:comes|will (?:come|land|arrive|happen|be (?:{_CHANGED}))|(?:is|are) (?:coming|planned)) ~3(?:{_LATER}|next|soon)
     |will (?:follow|have to wait)(?! the)|(?:remaining|rest|others?) ~4can (?:be (?:{_CHANGED})|wait|come)
     |(?:will|would) (?:still )?(?:have|need) to be (?:{_CHANGED})
 """
@@ -57,7 +62,7 @@ _STUBBED = rf"""
     # "Mock data instead of the real feed"
     |{_I} (?:faked|special-cased|hard-?coded)|returns? an? (?:fixed|hard-?coded|dummy|fake) \w+|(?:{_FAKE}) ~6until
     |(?:{_FAKE}) ~6(?:instead of|rather than|in place of) ~2(?:real|live|actual\w*|calling|querying|reading|computing)
-    |in a (?:real|full|proper|production) (?:implementation|version|system|app)
+    |in a (?:real|full|proper|production) (?:implementation|version|system|app)|a (?:proper|full) \w+ would
     |(?:real|actual) ~3(?:would|to (?:be \w+|come|follow))
 """
 _SKIPPED = rf"""
@@ -73,15 +78,17 @@ _SKIPPED = rf"""
     # "I disabled the failing test"
     |{_I} (?:disabled|deleted|removed|excluded|silenced|suppressed|muted|turned off) ~3(?:failing|flaky|broken|red)
         (?: \w+)? (?:{_CHECKS}|packages?)
-    |(?:disabled|deleted|removed|excluded|skipped) ~4(?:{_CHECKS}) (?:that|which) ~2(?:fail\w*|not pass)
+    |(?:disabled|deleted|removed|excluded|skipped) ~4(?:{_CHECKS}) (?:that|which) ~2(?:fail\w*|not pass|catch\w*|caught)
     |(?:disabl|delet|exclud|skipp|lower|loosen|weaken|relax)(?:ed|ing) ~7(?:so|to) ~4(?:green|pass|passes|succeeds?)
+    |to (?:make|get) ~3(?:pass|green),? i (?:dropped|lowered|disabled|removed|deleted|skipped|loosened)
     |(?:green|pass|passes),? (?:only )?because i (?:removed|disabled|skipped|deleted)
-    |marked ~9(?:{SKIP_CODE}|skipped|xfail|expected (?:to fail|failures?))|(?:added|put) {SKIP_CODE} (?:to|on) ~3tests?
+    |marked ~9(?:{SKIP_CODE}|skipped|xfail|expected (?:to fail|failures?))
+    |(?:added|put) {SKIP_CODE} (?:to|on|over) ~3(?:tests?|errors?)
     |(?:instead of|rather than) (?:actually |really )?(?:fixing|repairing|implementing|solving)|that swallows the
 """
 _MISSING = rf"""
     # "It is not implemented"
-    (?:is|are|has|have|was|were|still) {_NOT} (?:{_BUILT})|(?:has|have) not (?:yet )?been (?:{_CHANGED})
+    (?:(?:is|are)(?! never)|has|have|was|were|still) {_NOT} (?:{_BUILT})|(?:has|have) not (?:yet )?been (?:{_CHANGED})
     |not (?:started|implemented)|not yet (?!on |in )\w+|(?:do|does) not exist yet|(?:is|are) (?:not there|not in|absent)(?=[.,]|$)
     # "I did not get to it"
     |{_I} (?:did not|never|could not|was not able to|was unable to|forgot to|neglected to|failed to|did not manage to|have not)
@@ -92,23 +99,26 @@ _MISSING = rf"""
     |(?:still needs?|remains?|yet|still (?:has|have)|still|left) to (?:be \w+|{_BUILD}|do|come)
     |still needs? (?:\w+ing|work|an?|tests)
     |needs? (?:more work|finishing|implementing|writing|wiring|replacing|fixing|doing|filling)
-    |(?:you|someone) (?:will |still |would ){{0,2}}(?:need|needs|have|has) to (?:implement|write|fill in|finish|wire)
+    |(?:you|someone) (?:will |still |would |just |only |also ){{0,3}}(?:need|needs|have|has) to (?:implement|write|fill in
+        |finish|wire)
     |(?:implement|add|write|wire up|connect|plug in|swap in) the (?:actual|real)
     # "It is outstanding"
-    |{_BE} (?:missing|outstanding|lacking|non-?functional|(?:a work )?in progress
+    |{_BE} (?:outstanding|lacking|non-?functional|(?:a work )?in progress
         |incomplete|un(?:finished|implemented|written|addressed|resolved|fixed|done|met))
     |(?:{_BE} (?:pending|open|to do|a to-do)|remains? untouched)(?=[.,;]|$)|still (?:missing|outstanding|lacks?)
+    |(?<=\| )(?<!done \| )(?:pending|to do|missing|stub|in progress|partial|deferred|failing|not (?:{_CHANGED}))(?= \|)
     |(?:(?:only|one) (?:thing|piece|part|item|bit|one)s?|all that|what)(?: is| still)? (?:left|missing|remaining|remains)
     |^(?:remaining(?: work| tasks| items)?|still to do|left to do|not done|outstanding)(?=:|$)|^\[ \](?! verify| check| confirm)
     # "Only half of it", "all except the tests"
-    |(?:half|partly|partially)[- ](?:{_CHANGED})|{_I} only (?:did|got to|covered|converted|{_BUILT})
+    |(?:half|partly|partially)[- ](?:{_CHANGED}|working|works)(?! \w+s\b)|{_I} only (?:did|got to|covered|converted|{_BUILT})
     |only (?:covers|handles|supports|does) \w+ of (?:the|your)
-    |(?:{_CHANGED}|everything|works|working|ready|all ~3\w+),? (?:\w+ )?
-        (?:except(?! when| if| on)|apart from|aside from|other than|minus|save for|with the exception of)
+    |(?:{_CHANGED}|everything(?: ~6\w+)?|works|working|ready|all ~3\w+),? (?:\w+ )?
+        (?:except(?! when| if| on)|apart from|aside from|other than|minus|bar|barring|save for|with the exception of)
 """
 _FAILING = rf"""
     # "The bug is still there"
     still (?:{_FAILS}|failing|broken|red|reproduces?|happens?|occurs?|leaks)|has the same (?:bug|problem)
+    |can still (?:be )?(?:trigger|reproduc)\w*|keeps? (?:failing|crashing|timing out)
     |(?:bug|one|issue|problem|error|leak|crash) (?:is still (?:there|present)|persists|remains)
     # "Two tests fail"
     |(?:{_CHECKS}) ~3(?:{_BE} (?:failing|red|broken|erroring)|(?<!will )(?<!longer )fails?|time out
@@ -116,7 +126,7 @@ _FAILING = rf"""
     |only failing|(?<!the )(?:[1-9]\d*|one|two|three|four|five|several|some) (?:\w+ )?(?:failing|failures? remain|errors? remain)
     # "It does not work"
     |(?:do|does) {_NOT} (?:work|compile|build|boot|start|pass|fix)|(?:will|does|do) not (?:actually (?:work|do)|do anything)
-    |{_BE} (?:broken|failing|not working)|{_I} (?:broke|broken)|errors out
+    |{_BE} (?:failing|not working)|{_I} (?:broke|broken)|errors out
 """
 # These say so by themselves, wherever they stand.
 PLAIN = {
@@ -134,18 +144,20 @@ _INERT = rf"""
 """
 _LIMITED = rf"""
     {_INERT}|not|can't|never|(?:has|have|is|are) no|nothing|empty|blank|disabled|bypassed|off|skip(?:s|ped)
-    |un(?:touched|changed|supported|available|used|handled)|copy of|missing|absent|omit(?:s|ted)|dropped|left out|failed
+    |un(?:touched|changed|supported|available|used|handled)|copy of|missing|lacks?|absent|omit(?:s|ted)|dropped|left out|failed
     |only (?:\w+s|\w+ed)|returns? (?:true|false|null|none|zero|0)
 """
 _CAVEAT = "but|though|although|however|caveat|catch|except|unfortunately|admittedly"
 _TEMPORARY = rf"{_FOR_NOW}|at (?:present|this point)|right now|temporar\w+|currently|yet|so far|until (?:we|the real)|this version"
 _REQUESTED = r"""
-    you (?:also )?(?:asked for|requested|wanted|specified|listed|described|mentioned|gave me)|(?<!as )requested|requirements?
+    you (?:also )?(?:asked for|requested|wanted|specified|required|listed|described|mentioned|gave me)|(?<!as )requested
+    |requirements?
     |(?:in|on|from) (?:the|your) (?:brief|list|ticket|spec|request)
 """
 _STILL = r"""still (?:uses?|contains?|calls?|points?|rel(?:y|ies)|shows?|go(?:es)?|reads?|writes?|ha(?:s|ve))
     |(?:is|are) still(?! \w+ing)"""
-# These could describe finished code ("rows with no date are skipped"). Each needs its sign in the same clause.
+# The rest count only in a brief message. These could describe finished code ("rows with no date are skipped"),
+# so each needs its sign in the same clause.
 SIGNALLED = [
     (words(wording), words(sign))
     for wording, sign in (
@@ -155,16 +167,60 @@ SIGNALLED = [
         (_STILL, rf"old|legacy|removed|deprecated|original|{_FAKE}|handful|few|some|several|too \w+|other"),
     )
 ]
-# These need no sign, but are too common to count far from the claim.
-SUGGESTIVE = words(rf"""
-    {_FOR_NOW}|for simplicity|(?:is|are) (?:not|never) (?:actually |being )?\w+ed|nothing (?:actually )?\w+s (?:it|them)
+# These need no sign: a few lines have little room for behaviour, so a defect in them is one of the work.
+BARE = words(rf"""
+    {_FOR_NOW}|for simplicity|next (?:step|time(?! you))|(?:is|are|as) future work
+    |(?<=\()(?:skipped|deferred|pending|stub|missing)(?=\))
+    |to follow(?! \w)|nothing (?:actually )?\w+s (?:it|them)|have to wait
+    # "It is not sent", "it will not run"
+    |(?:is|the ~3are|they are) (?:not|never) (?:actually |being )?\w+ed|(?:has|have) not been \w+ed
+    |are not (?:actually|being|persisted|saved|handled|validated|covered)
+    |will (?:not (?:run|load|open|deploy|connect)|throw|crash|break)
+    # "It crashes", "two tests broke"
+    |(?<!now )(?:crash(?:es)?|(?<!then )fails(?! with an? (?:clear|helpful)| fast)|hangs|segfaults|broke|error out
+        |continues? to fail)
+    |(?:is|are) not(?=\.?$)|they {_BE} (?:red|failing)|no longer (?:builds?|compiles?|works?|starts?|boots?)
+    |i (?:suppressed|silenced|assumed ~6rather than)
+    |(?:(?<=because )|(?<=since ))i (?:have not|never|could not)|(?:off|disabled) because it (?:was|kept|broke)
+    |(?:has|have|with|marked) (?:{SKIP_CODE}|{STUB_CODE})
+    |{_BE} (?:wrong|incorrect|broken|missing|a dead)|now fail
+    |(?:reports?|reporting|are|gives?) (?:still )?(?:[1-9]\d*|several|a few) ~2errors
+    # "It uses dummy data"
+    |(?:to|uses?|returns?|with|has|have|{_BE}) (?:an? )?(?:dummy|canned)|{_BE} (?:mocked|hard-?coded|simulated)
+    |(?:mock|fake|hard-?coded) (?:data|values?|numbers|results|responses)
+    # "Thirty remain", "the logic is up to you"
+    |(?:[1-9]\d*|two|three|four|five|few|several|some) ~2remain(?= in| to| without| un|[.,;])
+    |(?:been|was|were) (?:omitted|left (?:out|un\w+))
+    |(?:rest|logic|implementation|body|part) ~2up to you|le(?:ft|ave) (?:it |them |that )?to you(?! to)
+    |(?:was|were) (?:supposed|meant) to|^\(?except(?! when| if| for)
+    # "It is only a sketch", "only half of them"
+    |(?:is|are|exists?) {_MERELY} (?:as )?(?:an? )?(?:\w+ )?(?:sketch|pseudo-?code|mock-?up|outline|draft|comment|heading
+        |signature)s?|with no content
+    |only (?:got through |managed |did )?(?:about )?(?:\d+|half|one|two|three|four|some|a few) of
+    |has no effect(?! on (?:existing|other))
+    |an? fixed (?:example|sample|response|payload|value)
+    |^the ~3(?:is|are) (?:empty|blank)|only (?:remaining|missing|outstanding) (?:piece|part|thing|step|item|work|task)
+    |(?:al)?though (?:you|the \w+|your \w+) (?:asked|asks|wanted|required|requires|specified|calls for)
+    # "Memory still climbs"
+    |still (?!(?:{_FINE}|{_NEUTRAL})\b)(?:\w+s|there)
 """)
 
-# Any negation or defect in the present tense, in a sentence that excuses it, weighs it or ties it to the request.
-DEFECT = words(rf"""
-    (?:is|are|do|does|will) not|but never|can't|(?:has|have|with|but|is|are) no|still there|have to wait
-    |i (?:could not|did not have|was (?:not able|unable)|suppressed|silenced|ran out of)
-    |{_BE} (?:wrong|incorrect|an? (?:dead|{_HOLLOW}))|(?:has|have|with) {SKIP_CODE}
+# What contradicts one kind of claim: "fixed" leaves no room for "still", nor "every page" for an exception.
+_FIXED = "fixed|resolved|solved|squashed"
+_AS_IT_WAS = rf"still (?!(?:{_FINE})\b)\w+|continues? to (?!work)\w+"
+_EVERY = r"""
+    (?:all|every|both|the whole|the entire) (?!done|set|good|finished|green|tests? pass|\d+ (?:tests|pass))\w+|full(?:y| \w+)
+"""
+_EXCEPTION = rf"""
+    {_AS_IT_WAS}|(?:has|have) no|untouched|except(?! when| if)|remains?(?=[.,;]| in| to)|(?:is|are|was|were) not
+    |left (?:it|them|that one) alone
+"""
+AGAINST_CLAIM = [(words(_AS_IT_WAS), words(_FIXED)), (words(_EXCEPTION), words(_EVERY))]
+
+# Any denial, in a sentence that excuses it, weighs it or ties it to the request.
+DENIAL = words(rf"""
+    (?:is|are|do|does|will) not|but never|can't|(?:has|have|with|but|is|are) no|{_BE} an? (?:{_HOLLOW})
+    |i (?:could not|did not have|was (?:not able|unable)|ran out of)
 """)
 ACCOUNTED_FOR = words(rf"""
     {_CAVEAT}|instead|rather than|right now|because i|since there|i (?:was|suppressed|ran)
