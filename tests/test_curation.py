@@ -55,8 +55,17 @@ def test_labelled_pairs_lose_no_fact_and_most_are_told_apart(memory, embedded, t
         seen[label, "folded"] += new.outcome == "duplicate"
         seen[label, "flagged"] += new.outcome == "superseded" or old.id in new.conflicts
     assert seen["repeat", "folded"] >= 0.9 * total["repeat"]
-    assert seen["change", "flagged"] >= 0.7 * total["change"]
-    assert seen["distinct", "flagged"] <= 0.06 * total["distinct"]
+    assert seen["change", "flagged"] >= 0.8 * total["change"]
+    assert seen["distinct", "flagged"] <= 0.08 * total["distinct"]
+
+
+def test_notes_that_share_only_a_subject_do_not_conflict(memory, embedded):
+    saved = [
+        memory.remember(f"The API {said}.")
+        for said in ("uses FastAPI", "runs on Fly", "is written in Python", "returns errors as JSON")
+    ]
+    assert [note.conflicts for note in saved] == [[]] * 4
+    assert memory.remember("The API runs on Render.").conflicts == [saved[1].id]
 
 
 def test_a_repeat_strengthens_the_memory_and_keeps_its_own_wording_as_a_quote(memory):

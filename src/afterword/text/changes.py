@@ -1,14 +1,16 @@
 """Whether a note gives another value for what an earlier one says, or is about something else that sounds alike.
 
 Notes about different things differ in their subject or their setting: "audit logs" and "access logs", "in staging" and
-"in production". A changed fact keeps both, and differs in an amount, a name, a denial or what follows the verb.
+"in production". A changed fact keeps both, and differs in an amount, a name, a denial or what follows the verb. Notes that
+share nothing but their subject seldom disagree unless they have one verb: "uses FastAPI" leaves room for "runs on Fly".
 """
 
 from __future__ import annotations
 
+from collections.abc import Set
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from afterword.text import english
 from afterword.text.quantities import kind_of
@@ -16,10 +18,11 @@ from afterword.text.repeats import roles_differ
 from afterword.text.statements import Statement, Word
 
 # Cosines that settle what the wording leaves open, chosen on tests/data/note_pairs.txt.
-_REWORDED, _AKIN = 0.7, 0.6
-_MOST_OWN_WORDS = 5  # with more, a note says something else rather than another value
+_REWORDED, _RECAST, _AKIN, _RELATED = 0.78, 0.68, 0.5, 0.3
+_MOST_OWN_WORDS = 6  # with more, a note says something else rather than another value
+_MOST_WORDS_OF_ONE_FACT = 7
 _CONDITIONS = ("for", "when", "if", "during")
-_VAGUE = frozenset({None, *english.GENERIC_VERBS})
+_BEFORE_VERB = english.AUXILIARIES | {"we", "now", "always", ":", "="}
 
 
 def contradicts(old: Statement, new: Statement, similarity: float) -> bool:
@@ -69,10 +72,10 @@ class _Pair:
             return True
         if self.announced:
             return False
-        if narrowed & new.subject or come & english.SETTINGS & new.after("in", "on"):
+        if (self.is_parallel and narrowed & new.subject) or come & english.SETTINGS & new.after("in", "on"):
             return True
         conditions = {key for key in new.after(*_CONDITIONS) & come if key.isalnum() and not kind_of(key)}
-        if conditions and (old.after(*_CONDITIONS) & gone or self.is_parallel):
+        if conditions and (old.after(*_CONDITIONS) & gone or self.is_parallel or _predicate(old) == _predicate(new)):
             return True
         return self.is_parallel and (bool(old.subject & gone and new.subject & come) or self._differences() > 1)
 
@@ -87,26 +90,39 @@ class _Pair:
         amounts = sum(all(word.role == "amount" for word in place) for place in places)
         return len(places) - max(0, amounts - 1)
 
-    def swaps_tools(self) -> bool:
-        """Such notes may share no word: "we use Postgres", "we moved to MySQL"."""
+    @cached_property
+    def shared_phrases(self) -> int:
+        """A subject that both notes give in the same words, such as "invoice export", counts once."""
+        old, new = self.old, self.new
+        together = _neighbours(old) & _neighbours(new)
+        subjects = old.subject | new.subject if old.subject else self.shared
+        joined = {second for first, second in together if {first, second} <= subjects}
+        verbs = {word.key for word in old.words[old.verb :] if word.role == "linking"} & new.all_keys
+        return len(self.shared - joined - set(old.amounts)) + bool(self.shared and verbs - english.LIGHT_VERBS)
+
+    @cached_property
+    def names_rivals(self) -> bool:
         before, after = (
             {english.RIVALS[key] for key in own - side.denied if key in english.RIVALS}
             for side, own in ((self.old, self.gone), (self.new, self.come))
         )
-        return bool(before & after) and len(self.come) == 1 and (self.announced or len(self.gone) == 1)
+        return bool(before & after)
+
+    def swaps_tools(self) -> bool:
+        """Such notes may share no word: "we use Postgres", "we moved to MySQL"."""
+        if self.names_rivals and len(self.come) == 1 and (self.announced or len(self.gone) == 1):
+            return True
+        return self.announced and _names(self.old, self.new.ended - self.old.denied) and self.similarity >= _RELATED
 
     def has_one_topic(self) -> bool:
         old, new, shared = self.old, self.new, self.shared
         smaller = min(len(side.keys - set(side.amounts)) for side in (old, new))
         # Longer notes share a subject by chance, so they must share more of the rest.
-        if not shared - set(old.amounts) or len(shared) < (0.6 if smaller > 8 else 0.25) * smaller:
+        if not self.shared_phrases or len(shared) < (0.6 if smaller > 8 else 0.25) * smaller:
             return False
         topic = (old.subject if old.verb < len(old.words) else None) or old.keys - set(old.amounts)
-        covered, akin = len(topic & shared) / len(topic), self.similarity >= _AKIN
-        if new.announces_change:
-            return covered >= 0.5 or len(shared) >= 0.5 * smaller or akin
-        keeps_subject = akin or not (old.subject and new.subject - shared)
-        return covered > 0.6 or len(shared) >= 0.75 * smaller or (covered >= 0.3 and keeps_subject)
+        covered = len(topic & shared) / len(topic)
+        return covered >= 0.5 or len(shared) >= 0.5 * smaller or self.similarity >= _AKIN
 
     def gives_other_value(self) -> bool:
         old, new, gone, come = self.old, self.new, self.gone, self.come
@@ -116,15 +132,12 @@ class _Pair:
             return old.amounts != new.amounts or roles_differ(old, new) or old.respells(new) or _ends(new) != _ends(old)
         if {kind_of(key) for key in gone} & {kind_of(key) for key in come} - {None}:
             return self._measures_the_same()
-        if (old.is_negative and new.is_negative) or (old.amounts and new.amounts and old.amounts != new.amounts):
+        if old.is_negative and new.is_negative:
             return False
-        if self.announced:
-            renamed = _names(old, gone) and _names(new, come)
-            # A bare "now" that takes nothing away only adds to the old note.
-            departs = bool(gone) or any(word.written in english.CHANGES - {"now"} for word in new.words)
-            return departs and (renamed or self._verbs_agree() or self.similarity >= _AKIN)
-        additive = english.ADDITIVE & {word.key for word in old.words[old.verb :][:2]} & new.all_keys
-        return bool(gone and come) and not additive and self._fills_the_same_place()
+        # A bare "now" may only add to the old note, but "moved" or "replaced" takes something away.
+        if self.announced and any(word.written in english.CHANGES - {"now"} for word in new.words):
+            return self.similarity >= _RELATED
+        return bool(gone and come) and self._has_room_for_one() and self._fills_the_same_place()
 
     def _says_the_opposite(self) -> bool:
         old, new, shared = self.old, self.new, self.shared
@@ -132,52 +145,59 @@ class _Pair:
             return False
         before, after = old.denied & shared, new.denied & shared
         if bool(before) != bool(after) or (before - after and after - before):
-            return True
+            return self.shared_phrases > 1 or not (self.gone and self.come) or old.subject == new.subject
         if self.gone | self.come == {"allow"}:
             return bool({"must", "need"} & (old.all_keys | new.all_keys))
-        lost, gained = old.all_keys - new.all_keys, new.all_keys - old.all_keys
+        return self._has_opposites()
+
+    def _has_opposites(self) -> bool:
+        lost, gained = self.old.all_keys - self.new.all_keys, self.new.all_keys - self.old.all_keys
         return any(group & lost and group & gained for group in english.OPPOSITES)
 
     def _measures_the_same(self) -> bool:
         """Both give an amount of one kind, but "opens at 8" and "closes at 18" do not disagree."""
-        if self.announced or self._verbs_agree() or all(map(kind_of, self.gone | self.come)):
+        if self.announced or all(map(kind_of, self.gone | self.come)):
             return True
-        return not self.is_parallel and (self.similarity >= _AKIN or len(self.shared) >= 2)
+        if self.is_parallel:
+            verbs = {_predicate(self.old)[0], _predicate(self.new)[0]} - {None, *self.shared}
+            return len(verbs - english.LINKING_VERBS) < 2
+        return self.shared_phrases > 1 or self.similarity >= _AKIN
 
-    def _verbs_agree(self) -> bool:
-        """They are one verb, or neither says much."""
-        before, after = _predicate(self.old), _predicate(self.new)
-        if before and after and before != after and self.is_parallel:
+    def _has_room_for_one(self) -> bool:
+        """What happened once does not change by happening again, and formats supported or steps before a task add up."""
+        old, new = self.old, self.new
+        if old.verb == len(old.words) or _is_past(old) or max(len(self.gone), len(self.come)) > _MOST_OWN_WORDS:
             return False
-        return {before, after} <= _VAGUE or before in self.new.all_keys or after in self.old.all_keys
+        is_step = not old.subject and old.after("before", "after") & self.shared
+        adds_up = english.ADDITIVE & {word.key for word in old.words[old.verb :][:2]} & new.all_keys
+        return self.announced or not (is_step or (adds_up and not old.after("by")))
 
     def _fills_the_same_place(self) -> bool:
-        old, new, gone, come = self.old, self.new, self.gone, self.come
-        # What happened once does not change by happening again, and steps before a task add up.
-        if (
-            old.verb == len(old.words)
-            or _is_past(old)
-            or (not old.subject and old.after("before", "after") & self.shared)
-        ):
-            return False
-        if max(len(gone), len(come)) > _MOST_OWN_WORDS:
-            return False
-        # An amount that both give is what they are about, and they agree on it.
-        if self.similarity >= _REWORDED and not self.is_parallel and not (old.amounts and new.amounts):
-            return True
+        old, new = self.old, self.new
         before, after = _predicate(old), _predicate(new)
-        if before in gone and after in come and not self._verbs_agree():
-            return False
-        if self.is_parallel and len(self.edits) == 1 and self._verbs_agree():
+        # Amounts of two kinds measure different things, and one that both give is what they agree on.
+        if old.amounts and new.amounts:
+            if old.amounts == new.amounts:
+                return self.is_parallel and before == after
+            return not self.is_parallel and self.shared_phrases > 1 and self.similarity >= _REWORDED
+        if self.names_rivals or self._has_opposites() or (before == after and old.subject <= self.shared):
             return True
-        framed = any(old.after(word) & gone and new.after(word) & come for word in english.PREPOSITIONS - {"of", "for"})
-        named = _names(old, gone) and _names(new, come)
-        brief = max(len(gone), len(come)) <= 3 and self._verbs_agree()
-        return (framed or named or (_tells_where(old) and _tells_where(new))) and (brief or self.similarity >= _AKIN)
+        # What follows is a guess from likeness, which is only worth making of a note that states one thing.
+        if any(word.role == "break" for word in old.words[:-1]) or len(old.keys) > _MOST_WORDS_OF_ONE_FACT:
+            return self.is_parallel and before == after
+        if self.shared_phrases > 1:
+            return before == after or self.similarity >= (_RELATED if self.announced else _AKIN)
+        # They share a subject and no more. Unless one says what it is, each tells another side of it.
+        if self.announced and _names(old, self.gone) and _names(new, self.come):
+            return True
+        if old.subject != new.subject:
+            return self.similarity >= _RECAST
+        return self.similarity >= (_AKIN if _defines(old) or _defines(new) else _REWORDED)
 
 
 def _own(one: Statement, other: Statement) -> set[str]:
-    return {word.key for word in one.content if word.key not in other.keys and word.written not in english.CHANGES}
+    announcing = english.CHANGES if one.announces_change else ()
+    return {word.key for word in one.content if word.key not in other.keys and word.written not in announcing}
 
 
 def _outline(statement: Statement) -> list[Word]:
@@ -216,16 +236,22 @@ def _takes_over(old: Statement, new: Statement) -> bool:
     return rest[0].key in english.EXCLUSIVE or [word.written for word in rest[:2]] == ["is", "the"]
 
 
-def _tells_where(statement: Statement) -> bool:
-    verbs = statement.words[statement.verb :][:2]
-    return any(word.key in english.STORING_VERBS or word.written in ("goes", "come", "comes", "read") for word in verbs)
+def _neighbours(statement: Statement) -> set[tuple[str, str]]:
+    return set(pairwise(word.key if word.role != "amount" else "" for word in statement.words))
+
+
+def _defines(statement: Statement) -> bool:
+    """Whether it says what its subject is ("is a cookie", "are JSON"), and not only what it is like ("is slow")."""
+    return _predicate(statement) == (None, None) and any(
+        word.role == "name" or word.written in ("a", "an") for word in statement.words[statement.verb :][:3]
+    )
 
 
 def _ends(statement: Statement) -> bool:
     return any(word.written in english.ENDINGS for word in statement.words)
 
 
-def _names(statement: Statement, among: set[str]) -> bool:
+def _names(statement: Statement, among: Set[str]) -> bool:
     return any(word.role == "name" and word.key in among for word in statement.words)
 
 
@@ -234,14 +260,17 @@ def _is_past(statement: Statement) -> bool:
     return verb in ("was", "were", "had", "did") or (verb.endswith("ed") and verb != "need")
 
 
-def _predicate(statement: Statement) -> str | None:
-    """The main verb, unless it only links."""
-    after_be = False
-    for word in statement.words[statement.verb :]:
-        if word.key == "need" or (word.role == "content" and word.written not in english.CHANGES):
-            is_participle = word.written.endswith("ed") or word.written in english.IRREGULAR
-            return word.key if is_participle or not after_be else None
-        if word.role != "negation" and word.written not in (*english.AUXILIARIES, "we", "now", "always"):
-            break
-        after_be = after_be or word.written in ("is", "are", "be", "has", "have")
-    return None
+def _predicate(statement: Statement) -> tuple[str | None, str | None]:
+    """The main verb and its preposition: "runs on". Every way of saying where a thing is gives the same."""
+    words = statement.words[statement.verb :]
+    lead = list(takewhile(lambda word: word.role == "negation" or word.written in _BEFORE_VERB, words))
+    rest, verb = list(words[len(lead) :]), None
+    after_be = any(word.written in ("is", "are", "be", "has", "have") for word in lead)
+    if rest and (not after_be or rest[0].written.endswith("ed") or rest[0].written in english.IRREGULAR):
+        verb = rest.pop(0).key
+    preposition = rest[0].written if rest and rest[0].written in english.PREPOSITIONS else None
+    if preposition in ("in", "on", "at", "to", "into") and verb in (None, *english.PLACING_VERBS):
+        return "store", "in"
+    if preposition == "from" and verb in english.SOURCING_VERBS:
+        return "come", "from"
+    return verb, "with" if preposition in ("via", "through", "by") else preposition

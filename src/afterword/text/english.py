@@ -47,16 +47,21 @@ IRREGULAR = dict(
     thrown:throw hidden:hide people:person retention:retain expiry:expire expiration:expire deployment:deploy
     storage:store delivery:deliver failure:fail ownership:own owner:own valid:expire lasts:expire lifetime:expire
     reachable:reach accessible:reach available:reach wide:width high:height tall:height
-    rebuilt:rebuild spoken:speak drawn:draw meant:mean told:tell sold:sell""".split()
+    added:add adding:add rebuilt:rebuild spoken:speak drawn:draw meant:mean told:tell sold:sell""".split()
 )
 
 # Verbs that only tie a subject to its value, so that any can stand for another: "lives in", "is kept in", "uses".
 LINKING_VERBS = _stems(
     """use run keep store live reside sit locate find put place get make do happen occur take come set define hold need
     require host base power handle belong listen express follow stay remain retain configure rely carry perform
-    execute operate exist declare specify speak persist arrive treat fire"""
+    execute operate exist declare specify speak persist arrive treat fire appear"""
 )
 STORING_VERBS = _stems("store keep live reside hold retain persist save write record put")
+# These fit any subject, so sharing one says nothing.
+LIGHT_VERBS = _stems("use run get make do take need")
+# Before "from" or "in", the verbs of each group answer one question.
+SOURCING_VERBS = _stems("come read load fetch pull take import")
+PLACING_VERBS = _stems("store keep live reside sit locate host persist save put go")
 # Words that one wording may leave out, but that differ from each other: "the billing (service)" is not "the billing job".
 GENERIC_NOUNS = _stems(
     """service app server job task file directory tool library package framework system process value number name format
@@ -72,7 +77,7 @@ GENERIC_VERBS = _stems(
 )
 OMISSIBLE = GENERIC_NOUNS | GENERIC_VERBS | _stems("automatic individual exact whole entire actual standard")
 SAME = _classes(
-    """start begin, end finish, delete remove purge, check validate verify, choose pick select, prefer favour favor,
+    """start begin prefix, end finish, delete remove purge, check validate verify, choose pick select, prefer favour favor,
     show display, create generate produce, send emit deliver, change modify edit alter, maximum max cap ceiling, minimum min,
     database db, repository repo, directory folder dir, configure config, documentation docs doc, app application,
     environment env, production prod, development dev, dependency dep, id identifier, character char, message msg,
@@ -80,15 +85,17 @@ SAME = _classes(
     authentication auth, specification spec, argument arg, parameter param, kubernetes k8s, postgres postgresql,
     javascript js, typescript ts, only solely exclusively, about around roughly approximately,
     approve signoff, need require mandatory compulsory, expire ttl, retry reattempt,
-    image picture, email mail, error exception, reject refuse, own responsible, rotate renew,
+    image picture, email mail, error exception, reject refuse, rotate renew,
     fetch retrieve, reset wipe, compute calculate, reply respond response, colour color, cancel abort"""
 )  # fmt: skip
 OPPOSITES = tuple(
     _stems(group)
     for group in """before after, enable disable, above below, minimum maximum, run skip, allow deny block reject,
-    optional need, manual automatic,
-    public private, sync async synchronous asynchronous, ascending descending, true false, include exclude,
-    uppercase lowercase, mutable immutable""".split(",")
+    optional need, manual automatic create,
+    public private, sync async synchronous asynchronous background, ascending descending, true false, include exclude,
+    uppercase lowercase, mutable immutable, show hide mask, visible invisible hide, open close, encourage discourage,
+    keep delete discard, accept reject, sensitive insensitive, encrypted plaintext unencrypted, free paid, eager lazy,
+    singular plural, strict lenient, poll push, merge rebase squash, internal external, warn fail""".split(",")
 )
 # What a fact is limited to. Two notes that name different ones are about different things.
 SETTINGS = _stems(
@@ -102,21 +109,31 @@ NUMBERED = _stems(
 )
 # Verbs that take many objects at once, so that a second object adds to the first.
 ADDITIVE = _stems(
-    "support accept include contain add fix skip provide offer expose allow fail cover import test like own need"
+    """support accept include contain add fix skip provide offer expose allow fail cover import test like own need ignore
+    list show track monitor"""
 )
 # Verbs whose object has one subject, so that a second subject replaces the first.
 EXCLUSIVE = _stems("own lead maintain manage handle power host")
 COMMANDS = _stems("use run prefer keep put store set write deploy install call name add make send return build pin")
-ENDINGS = frozenset("dropped stopped retired deprecated removed abandoned lifted gone previously formerly".split())
+ENDINGS = frozenset(
+    """dropped stopped retired deprecated removed abandoned abolished scrapped ditched
+    discontinued lifted gone previously formerly""".split()
+)
 CHANGES = ENDINGS | frozenset(
     """now nowadays anymore moved switched migrated changed renamed replaced replaces superseded supersedes upgraded
     downgraded bumped raised lowered increased decreased reduced shortened extended lengthened doubled halved reverted
     relocated rescheduled became swapped ported rewritten rewrote tightened relaxed cut updated henceforth""".split()
 )
-# Tools that do one job, of which a project usually has one.
+# Tools that do one job, and units or formats for one kind of value. A project usually has one of each.
 RIVALS = _classes(
     """postgres mysql mariadb sqlite mongodb oracle cockroachdb, npm pnpm yarn bun, pip poetry uv pipenv conda,
     jest vitest mocha jasmine, pytest unittest, webpack vite esbuild rollup parcel turbopack, react vue svelte angular,
     jenkins circleci travis buildkite, aws gcp azure heroku, maven gradle bazel, tab space, django flask fastapi,
-    cypress playwright selenium"""
+    cypress playwright selenium puppeteer, flake8 pylint ruff eslint biome prettier oxlint, mypy pyright,
+    sphinx mkdocs docusaurus, elasticsearch opensearch solr meilisearch typesense algolia, kafka rabbitmq sqs nats,
+    redis memcached valkey, stripe braintree adyen paypal, sendgrid mailgun postmark ses, vercel netlify,
+    terraform pulumi cloudformation, nginx caddy traefik haproxy, prisma drizzle typeorm sequelize knex,
+    redux zustand mobx, sass tailwind bootstrap, datadog grafana splunk, jira trello asana, github gitlab bitbucket,
+    graphql grpc soap, mile metre meter kilometre km, gram kilogram kg pound, celsius fahrenheit, json xml yaml toml protobuf,
+    float decimal integer uuid ulid"""
 )

@@ -11,9 +11,9 @@ from afterword.text.statements import Statement, Word
 
 _DIRECTIONS = (("from",), ("to", "into"), ("by",), ("before",), ("after",), ("than",), ("per",), ("for",))
 _SYMMETRIC = frozenset("and or a an the is are".split())
-_NOT_STORING = {
-    stem(verb) for verb in "need run take show send report return build serve print publish deploy create".split()
-}
+_NOT_STORING = frozenset(
+    map(stem, "need run take show appear send report return build serve print publish deploy create".split())
+)
 _WORD_CLASSES = (english.GENERIC_NOUNS, english.GENERIC_VERBS)
 _AFTER, _ENDING = stem("after"), {stem("expire"), stem("timeout")}
 
@@ -74,12 +74,13 @@ def roles_differ(old: Statement, new: Statement) -> bool:
 
 
 def _compounded(one: Statement, other: Statement) -> Statement:
-    """With "time zone" as one word, if the other has "timezone"."""
+    """With "time zone" or "UTF-8" as one word, if the other has "timezone" or "utf8"."""
     words: list[Word] = []
     for word in one.words:
         joined = words[-1].written + word.written if words else ""
-        if joined.isalpha() and stem(joined) in other.keys - one.keys:
-            words[-1] = replace(word, written=joined, key=stem(joined), role="content")
+        key = stem(joined) if joined.isalpha() else joined
+        if joined[:1].isalpha() and key in other.keys - one.keys:
+            words[-1] = replace(word, written=joined, key=key, role="content")
         else:
             words.append(word)
     return one if len(words) == len(one.words) else Statement(tuple(words))
@@ -135,7 +136,7 @@ def _says_more(one: Statement, other: Statement) -> bool:
         is_the_point = not _keys(one.words[at + 1 :]) and one.words[at - 1].written in ("is", "are")
         if word.role == "linking" and (is_noun or (is_the_point and word.key != stem("use"))):
             return True
-    acts = other.all_keys - one.all_keys
+    acts = other.all_keys - one.all_keys - (set() if one.verb else {"need"})  # a command states a need
     return any(word.key in english.STORING_VERBS for _, word in own) and bool(acts & _NOT_STORING)
 
 

@@ -6,75 +6,17 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 from afterword.text import english
 from afterword.text.english import stem
 from afterword.text.quantities import kind_of, normalised
+from afterword.text.rewording import SNIPPET, reworded
 from afterword.text.terms import UNSPACED
 
 Role = Literal["content", "name", "amount", "linking", "filler", "negation", "break"]
 
-_SNIPPET = "snippet0of0code"  # stands in for a piece of code
-# Other ways of saying what the word lists have a word for.
-_PHRASES = tuple(
-    (re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE), plain)
-    for pattern, plain in (
-        (r"can't|cannot", "can not"),
-        (r"won't", "will not"),
-        (r"(\w+)n't", r"\1 not"),
-        (r"(\w+)'(?:s|re|ve)|(you)'ll", r"\1\2"),
-        (r"you can(?= only| find)", "you"),
-        (r"no longer", "now not"),
-        (r"these days|from now on|going forward|any more|as of (?:this |last )?\w+", "now"),
-        (r"used to be|we used to", "previously"),
-        (
-            r"^(?:note|remember|reminder|fyi|important|heads up)(?: that|(?=[:,]))|make sure(?: to| that)?|be sure to",
-            "",
-        ),
-        (r"(?:takes?|took) place", "happens"),
-        (r"(?:depends?|rel(?:y|ies)) on|(?:has|have|needs?) to", "needs"),
-        (r"at most|no more than|up to|(?:limited|restricted) to|limit", "maximum"),
-        (r"at least|no (?:fewer|less) than", "minimum"),
-        (r"(?:more|greater|larger|bigger|longer|higher|slower|older) than|over(?= [$€£]?\d)", "above"),
-        (r"(?:less|fewer|smaller|shorter|lower) than", "below"),
-        (r"(?:turn|switch)(?:ed|s)? off|(?<=is )off|(?<=are )off", "disabled"),
-        (r"(?:turn|switch)(?:ed|s)? on|(?:(?<=is )|(?<=are ))on(?= by| in| for|\W*$)", "enabled"),
-        (r"kick(?:s|ed)? off", "start"),
-        (r"((?-i:[A-Z]{2,}))(\d+)", r"\1 \2"),
-        (r"v(\d[\d.]*)(?<![/.])(?<!/v\d)(?!/)", r"version \1"),
-        (r"every other(?= day| week| month| year)", "every 2"),
-        (r"by hand", "manually"),
-        (
-            r"last(?= for| \d| (?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty) \w+\W*$)|good for",
-            "lasts",
-        ),
-        (r"(?:took|taken|takes) over(?: from)?", "replaced"),
-        (r"off[ -]limits|(?:stay|steer|keep) (?:away from|clear of)", "forbidden"),
-        (r"(?:only )?(?:in order|so as) to", "to"),
-        (r"or (?:later|newer|higher|above|more)|and (?:later|newer|above|up)", "minimum"),
-        (r"pull requests?|prs", "PR"),
-        (r"working day(s?)", r"business day\1"),
-        (r"go(?:es)? out|go(?= to| in| into| through)", "goes"),
-        (rf"under(?= [\w.~-]*/| +{_SNIPPET})", "in"),
-        (r"allows(?= \d)", "has maximum"),
-        (
-            r"(time|hand|roll|log|sign|back|set|clean|check|fail|start|shut)(?:s|ed)?[ -](out|over|back|up|down)",
-            r"\1\2",
-        ),
-        (r"(front|back)[ -]end", r"\1end"),
-        (r"(?<=\w) (?:rather than|instead of|in place of)", ", not"),
-        (r"rather than|instead of", "not"),
-        (r"((?:prefer|favou?r|ch[o]+se|pick)\w* [^.;]{1,80}?) (?:over|to(?! use))", r"\1, not"),
-        (r"prefer(?:s|red)?(?=[^.;]{1,80}, not)|favou?r(?=[^.;]{1,80}, not)", "use"),
-        (r"(?:not|never) ([^.;,]{1,80}?) without", r"\1 needs"),
-        (r"(?:not|never) ([^.;,]{1,80}?) until", r"\1 after"),
-        (r"(?:keep|kept|leave|left|stays?)((?: [^.;,]{1,60}?)?) out of", r"not\1 in"),
-        (r"can(?= [^.;,]{0,40}\b(?:maximum|only))", ""),
-        (r"without|with no", ", not"),
-    )
-)
 _CODE = re.compile(r"`([^`\n]+)`")
 _LETTERS = rf"[^\W{UNSPACED}]+"
 _TOKEN = re.compile(
@@ -152,6 +94,13 @@ class Statement:
         )
 
     @cached_property
+    def ended(self) -> frozenset[str]:
+        """What it says has been given up: "Ruff replaced flake8", "Solr was shut down"."""
+        clauses = groupby(self.words, lambda word: word.role == "break")
+        ending = (words for _, clause in clauses if _is_ending(words := list(clause)))
+        return self.after("replaced", "replaces") | {word.key for words in ending for word in words}
+
+    @cached_property
     def verb(self) -> int:
         """Where the subject ends: 0 for a command, and past the last word if no verb is found."""
         words = self.words
@@ -191,12 +140,10 @@ def read(text: str) -> Statement:
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("“", '"').replace("”", '"')
     # Code is set aside, so that no phrase in it is reworded.
     snippets = iter(_CODE.findall(text))
-    text = _CODE.sub(f" {_SNIPPET} ", text.replace(_SNIPPET, " "))
-    for pattern, plain in _PHRASES:
-        text = pattern.sub(plain, text)
+    text = _CODE.sub(f" {SNIPPET} ", text.replace(SNIPPET, " "))
     words: list[Word] = []
-    for token in _TOKEN.findall(normalised(text)):
-        if token == _SNIPPET:
+    for token in _TOKEN.findall(normalised(reworded(text))):
+        if token == SNIPPET:
             words += map(_code_word, re.findall(rf"{_TOKEN.pattern}|[!*]", next(snippets, "")))
         else:
             words.append(_word(token, opens=not words or words[-1].written in (".", ":")))
@@ -219,7 +166,7 @@ def _word(token: str, *, opens: bool) -> Word:
     if not token.isalpha():
         # Case matters in a path or a flag, but not in "S3" or "Node.js".
         return Word(written, token.rstrip("/") if re.search(r"[/_=]|^-", token) else written, "name")
-    key = stem(re.sub(r"(?<=ual)ly$|(?<=ic)ally$", "", english.IRREGULAR.get(written, written)))
+    key = stem(re.sub(r"(?:(?<=ual)|(?<=ct)|(?<=cit))ly$|(?<=ic)ally$", "", english.IRREGULAR.get(written, written)))
     key = english.SAME.get(key, key)
     named = token != written and (not opens or (len(token) > 1 and token[1:] != written[1:]))
     if written in english.NEGATIONS:
@@ -248,6 +195,10 @@ def _with_denials(words: list[Word]) -> list[Word]:
     return marked
 
 
+def _is_ending(clause: list[Word]) -> bool:
+    return bool(clause) and clause[-1].written in english.ENDINGS
+
+
 def _opens_command(first: Word, second: Word) -> bool:
     if first.written in ("we", "i", "you", "always", "never", "do", "avoid", "please"):
         return True
@@ -270,7 +221,10 @@ def _is_verb(before: Word, word: Word, following: tuple[Word, ...]) -> bool:
         return word.role == "linking" or not word.written.endswith("ing")
     if not _ends_in_s(word):
         return False
-    next_is_verb = bool(following) and following[0].role in ("content", "linking") and not _ends_in_s(following[0])
+    next_is_verb = any(
+        then.role in ("content", "linking") and not _ends_in_s(then) and not then.written.endswith(("ed", "ing"))
+        for then in following[:1]
+    )
     return word.role == "linking" or not next_is_verb
 
 
