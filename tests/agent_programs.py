@@ -132,12 +132,12 @@ class Program:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout + done.stderr
 
-    def talk(self, prompt, *steps):
+    def talk(self, prompt, *steps, arguments=()):
         """Run one turn, and return the text of each request that the model got."""
         reply = {"claude": _claude_reply, "codex": _codex_reply, "gemini": _gemini_reply}[self.name]
         with _model(reply, steps) as (url, requests):
             if self.name == "claude":
-                self.run("-p", prompt, env={"ANTHROPIC_BASE_URL": url})
+                self.run(*arguments, "-p", prompt, env={"ANTHROPIC_BASE_URL": url})
             elif self.name == "gemini":
                 self.run("-m", "gemini-2.5-pro", "-p", prompt, env={"GOOGLE_GEMINI_BASE_URL": url})
             else:
