@@ -60,9 +60,12 @@ def fetch(model: str) -> None:
 def _download(model: str, *, afresh: bool) -> list[Path]:
     if Path(model).is_absolute():
         return [Path(model) / name for name in _FILES]
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     cached = [None if afresh else try_to_load_from_cache(model, name) for name in _FILES]
+    if not all(isinstance(path, str) for path in cached):
+        # This gives up at once, whereas a download keeps trying an unreachable hub for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, _FILES[0]), timeout=20)
     return [
         Path(path if isinstance(path, str) else str(hf_hub_download(model, name, force_download=afresh)))
         for name, path in zip(_FILES, cached, strict=True)
