@@ -177,6 +177,16 @@ def test_a_hook_imports_nothing_but_itself(user, connected):
     }
 
 
+def test_a_hook_with_no_worker_loads_no_model_and_no_judgement(user, connected):
+    connected.remember("The walrus guards the gate.")
+    user.ask("worker", "stop")
+    python_path, *rest = user.hook("UserPromptSubmit")
+    payload = json.dumps({"cwd": str(user.folder), "prompt": "what does the walrus guard?"}).encode()
+    done = subprocess.run([python_path, "-X", "importtime", *rest], input=payload, env=user.env, capture_output=True)
+    assert b"guards the gate" in done.stdout
+    assert (b"onnxruntime" in done.stderr, b"afterword.judgement" in done.stderr) == (False, False)
+
+
 def test_a_hung_worker_is_answered_for_and_replaced(user, connected):
     connected.remember("Never force-push.", pin=True)
     hung = connected.status().worker

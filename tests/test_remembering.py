@@ -66,6 +66,17 @@ def test_opposing_claims_conflict_until_resolved(user, plain):
     assert (plain.conflicts(), plain.show(old.id).status) == ([], "superseded")
 
 
+@pytest.mark.parametrize(
+    ("way", "winner"), [(["--by", "longest"], 0), (["--writer", "OPS"], 1), (["--by", "latest"], 2)]
+)
+def test_a_conflict_can_be_settled_by_length_writer_or_age(user, plain, way, winner):
+    sides = [("The port has always been one.", "docs"), ("Try two.", "ops"), ("Three it is.", "chat")]
+    ids = [plain.remember(text, source=source, claim=("port", source)).id for text, source in sides]
+    assert "chat, docs, ops" in user.refused("resolve", ids[0], "--writer", "nobody")
+    assert user.ask("resolve", ids[0], *way)["id"] == ids[winner]
+    assert [found.id for found in plain.memories()] == [ids[winner]]
+
+
 def test_a_model_cannot_displace_a_person(plain):
     person = plain.remember("Releases are tagged by hand.")
     model = plain.remember("A bot publishes everything.", source="model:small", supersedes=person.id)

@@ -152,9 +152,16 @@ class Memories(Base):
         """Active memories that disagree."""
         return conflicts.open_conflicts(self._home, None if all_projects else self._project(project).key)
 
-    def resolve(self, id: str, *, keep_both: bool = False) -> list[str]:
-        """Let a memory supersede those that it conflicts with, and return their ids. `keep_both` only ends the conflict."""
-        return conflicts.resolve(self._home, lookup.active_memory(self._home.db, id), keep_both=keep_both)
+    def resolve(
+        self, id: str, *, keep_both: bool = False, by: str | None = None, writer: str | None = None
+    ) -> list[str]:
+        """Let a memory supersede those that it conflicts with, and return their ids. `keep_both` only ends the conflict.
+
+        With `by` (`latest` or `longest`) or `writer`, the id only names the conflict, and that side wins.
+        """
+        named = lookup.active_memory(self._home.db, id)
+        winner = conflicts.choose(self._home, named, by, writer) if by or writer else named
+        return conflicts.resolve(self._home, winner, keep_both=keep_both)
 
     def log(
         self, *, project: Folder = None, memory: str | None = None, limit: int | None = 50, offset: int = 0

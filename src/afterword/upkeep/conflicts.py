@@ -56,6 +56,18 @@ def _conflict(group: list[Memory]) -> Conflict:
     return Conflict(claims[0].key, [memory.id for memory in group], sides)
 
 
+def choose(home: Home, one: Memory, by: str | None, writer: str | None) -> Memory:
+    """The winner of the conflict that a memory is in: the `latest` or `longest`, among one writer's if one is named."""
+    if by not in (None, "latest", "longest"):
+        raise BadInput(f"There is no way {by!r} to settle a conflict. Use latest or longest.")
+    sides = [one, *memories.get_many(home.db, memories.conflicts(home.db, [one.id]).get(one.id, [])).values()]
+    writers = {side.id: side.author or side.source.name for side in sides}
+    theirs = [side for side in sides if writer is None or writers[side.id].casefold() == writer.strip().casefold()]
+    if not theirs:
+        raise BadInput(f"No side is by {writer!r}. The writers are: {', '.join(sorted(set(writers.values())))}.")
+    return max(theirs, key=lambda side: (len(side.text) if by == "longest" else 0, side.observed, side.id))
+
+
 def resolve(home: Home, winner: Memory, *, keep_both: bool) -> list[str]:
     """The winner supersedes its rivals, whose ids are returned. `keep_both` says that they do not disagree after all."""
     with home.change() as change:

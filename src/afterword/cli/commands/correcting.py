@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from afterword.cli.declaring import CORRECTING, Run, command, dim
-from afterword.records import LogEntry, short
+from afterword.records import LogEntry, Memory, short
 from afterword.text.sizes import count
 from afterword.upkeep.describing import conflicts_text
 
@@ -21,11 +21,14 @@ def conflicts(run: Run, all_projects: bool) -> None:
 @command("resolve", CORRECTING)
 @click.argument("id")
 @click.option("--keep-both", is_flag=True, help="They do not really disagree: end the conflict and keep all.")
-def resolve(run: Run, id: str, keep_both: bool) -> None:
+@click.option("--by", type=click.Choice(["latest", "longest"]), help="That side wins, whichever ID is.")
+@click.option("--writer", help="The side by this author or source wins.")
+def resolve(run: Run, id: str, keep_both: bool, by: str | None, writer: str | None) -> None:
     """Settle a conflict: ID supersedes its rivals."""
-    rivals = run.memory.resolve(id, keep_both=keep_both)
-    verb = "Kept" if keep_both else "Superseded"
-    run.show({"id": run.memory.show(id).id, verb.lower(): rivals}, f"{verb} {', '.join(map(short, rivals))}.")
+    rivals = run.memory.resolve(id, keep_both=keep_both, by=by, writer=writer)
+    named, verb = run.memory.show(id), "Kept" if keep_both else "Superseded"
+    winner = named.superseded_by[-1] if isinstance(named, Memory) and named.superseded_by else named.id
+    run.show({"id": winner, verb.lower(): rivals}, f"{verb} {', '.join(map(short, rivals))}.")
 
 
 @command("log", CORRECTING)
