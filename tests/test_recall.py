@@ -124,7 +124,7 @@ def test_history_and_as_of_show_what_was_once_true(plain, clock):
 )
 def test_a_date_in_the_query_counts(user, plain, when, day):
     for number, date in enumerate(("2026-03-20", "2026-05-02", "2026-06-10", "2026-01-01")):
-        plain.ingest(user.talk(("assistant", f"Deployed build {number}."), session=date, day=date))
+        plain.ingest(user.talk(("assistant", f"Deployed build {number + 70}."), session=date, day=date))
     assert plain.recall(f"what was deployed {when}")[0].source.conversation == day
 
 

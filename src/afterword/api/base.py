@@ -45,6 +45,7 @@ class Base:
         self.close()
 
     def close(self) -> None:
+        """Close the store. Leaving a `with` block does this."""
         self._home.close()
 
     def _project(self, given: Folder, *, writing: bool = False) -> Project:
