@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 RERANKED = 20
 # The model's time grows with what it reads, and this much of a passage is enough to judge it.
 _EXCERPT = 520
+# It reads the best results until it has had this much. Reading more takes longer and finds next to nothing more.
+_BUDGET = 6000
 # A short reply often cannot be understood without what it answers.
 _SHORT = 400
 _LOWEST_LOGIT, _HIGHEST_LOGIT = -12, 12
@@ -39,6 +42,10 @@ def excerpt(found: Candidates, at: int) -> str:
         text += f" (in reply to: {found.said_before[at][-120:]})"
     speaker = found.layout.speakers[found.layout.speaker[found.slots[at]]]
     return f"{speaker}: {text}" if speaker else text
+
+
+def within_budget(excerpts: list[str]) -> list[str]:
+    return [text for text, total in zip(excerpts, accumulate(map(len, excerpts)), strict=True) if total <= _BUDGET]
 
 
 def fit(reranker: Encoder, query: str, excerpts: list[str]) -> Floats:

@@ -63,8 +63,8 @@ def search(
         hits = rules.applied(home, in_force, _with_standing(home, hits))
         hits.sort(key=lambda hit: -hit.score)
         best = (origins[hit.id] for hit in hits[: reranking.RERANKED if reranker else 0])
-        excerpts = [reranking.excerpt(entry.found, entry.at) for entry in best]
-    if reranker and hits:
+        excerpts = reranking.within_budget([reranking.excerpt(entry.found, entry.at) for entry in best])
+    if reranker and excerpts:
         hits = _reranked(hits, reranking.fit(reranker, query.text, excerpts).tolist())
     hits = associations.associate(home, query, scope, hits, using, pools)
     return varied(_newer_first(_with_conflicts(home, hits)), limit)
