@@ -4,7 +4,7 @@
     uv run python benchmarks/convert.py beam BEAM/chats/100K OUT
 
 LoCoMo: Maharana et al., ACL 2024. BEAM: Tavakoli et al., ICLR 2026. The labels are their authors'. Questions that cite no
-turn of their conversation are left out, and so are LoCoMo's adversarial ones.
+turn of their conversation are left out.
 """
 
 import argparse
@@ -12,8 +12,6 @@ import json
 import re
 from datetime import UTC, datetime
 from pathlib import Path
-
-ADVERSARIAL = 5
 
 
 def locomo(path):
@@ -25,11 +23,10 @@ def locomo(path):
                 text = turn["text"] + (f" [{turn['blip_caption']}]" if turn.get("blip_caption") else "")
                 said = {"role": "user", "speaker": turn["speaker"], "time": time.isoformat(), "text": text}
                 turns.append({"conversation": session, "id": turn["dia_id"], **said})
-        asked = (qa for qa in sample["qa"] if qa["category"] != ADVERSARIAL)
         yield (
             sample["sample_id"],
             turns,
-            [(qa["question"], re.findall(r"D\d+:\d+", " ".join(qa["evidence"]))) for qa in asked],
+            [(qa["question"], re.findall(r"D\d+:\d+", " ".join(qa["evidence"]))) for qa in sample["qa"]],
         )
 
 

@@ -3,8 +3,8 @@
     uv run python benchmarks/scale.py [PASSAGES...]
 
 The archive is invented: distinct turns of 25 words drawn by Zipf's law. Embedding a million would take hours, so each
-turn's vector is the sum of its words' real vectors, written straight to the store. All else is the public interface with
-the shipped defaults, in a temporary HOME.
+turn's vector is the sum of its words' real vectors, written straight to the store. Distilling, which finds nothing in such text,
+is off. All else is the public interface with the shipped defaults, in a temporary HOME.
 """
 
 import json
@@ -137,6 +137,7 @@ def main(sizes):
         os.environ.clear()
         os.environ.update(HOME=scratch, HF_HOME=models, PATH=os.defpath, LANG="C.UTF-8")
         with Afterword() as memory:
+            memory.set_config("learning.enabled", False)
             for note in DATA["memories"]:
                 memory.remember(note["text"], cues=note["cues"], project=root)
             memory.setup(["claude", "codex", "gemini"])

@@ -24,7 +24,7 @@ from afterword.text.commands import paths_in
 from afterword.text.requests import request_in
 from afterword.text.terms import terms
 
-SPEAK = 0.3
+SPEAK = 0.35
 SURE = 0.7
 _CANDIDATES = 8
 _SCANNED = 200
