@@ -72,6 +72,8 @@ class _Pair:
             return True
         if self.announced:
             return False
+        if _picks_some(old) != _picks_some(new):
+            return True
         if (self.is_parallel and narrowed & new.subject) or come & english.SETTINGS & new.after("in", "on"):
             return True
         conditions = {key for key in new.after(*_CONDITIONS) & come if key.isalnum() and not kind_of(key)}
@@ -213,6 +215,11 @@ def _labels(statement: Statement) -> list[tuple[str, str]]:
         and before.counts
         and (before.key in english.NUMBERED or at < statement.verb < len(statement.words))
     ]
+
+
+def _picks_some(statement: Statement) -> bool:
+    """Whether a clause narrows the subject: "migrations that add an index" are not all migrations."""
+    return any(noun.counts and word.written == "that" for noun, word in pairwise(statement.words[:4]))
 
 
 def _narrowed(statement: Statement, own: set[str]) -> set[str]:
