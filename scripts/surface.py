@@ -3,6 +3,7 @@
 `uv run python scripts/surface.py > tests/data/surface.txt` pins additions. A line may never be taken out.
 """
 
+import ast
 import dataclasses
 import inspect
 import typing
@@ -28,6 +29,15 @@ def fields_of(kind, seen):
             yield from fields_of(inner, seen)
 
 
+def lazily_imported(method):
+    """The names that a method's module imports only for type checking, to keep start-up quick."""
+    names = {}
+    for node in ast.parse(inspect.getsource(inspect.getmodule(method))).body:
+        if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING":
+            exec(ast.unparse(node.body), names)
+    return names
+
+
 def surface():
     yield from (f"name {name}" for name in afterword.__all__)
     seen = set()
@@ -37,12 +47,7 @@ def surface():
             yield from (
                 f"method {name} {argument}" for argument in inspect.signature(method).parameters if argument != "self"
             )
-            returned = method.__annotations__.get("return", "None")
-            try:
-                yield from fields_of(eval(returned, method.__globals__), seen)
-            except NameError:
-                # A result type that is imported only for type checking, to keep start-up quick.
-                yield f"method {name} -> {returned}"
+            yield from fields_of(typing.get_type_hints(method, localns=lazily_imported(method))["return"], seen)
     for name, command in leaves("afterword", every_command()):
         flags = (
             flag
