@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword import Afterword
+from afterword.erase.bulk import turns_of
 from afterword.store import archive
-from afterword.upkeep.pruning import turns_of
 
 FIGURES = ("recall@10", "hit@10", "mrr", "pair hit@10", "pair mrr")
 

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from afterword.home import Home
-from afterword.recall import embedding, relevance, weights
 from afterword.records import Memory, new_id
+from afterword.search import embedding, relevance, weights
 from afterword.store import memories
 
 FOLDS = 5

@@ -15,9 +15,9 @@ from pathlib import Path
 import corpora
 import numpy as np
 
-from afterword.recall import reranking, weights
-from afterword.recall.candidates import gather, understand
-from afterword.recall.signals import SIGNALS, measure
+from afterword.search import rerank, weights
+from afterword.search.candidates import gather, understand
+from afterword.search.signals import SIGNALS, measure
 from afterword.store import archive
 from afterword.store.memories import Scope
 
@@ -56,7 +56,7 @@ def collect(folder, stores, every):
                 conversation = said[int(right.argmax())].source.conversation
                 fold = number if len(found) >= FOLDS else zlib.crc32(conversation.encode())
                 signals = np.stack([*measure([candidates])[0].values()], axis=1)
-                excerpts = [reranking.excerpt(candidates, at) for at in range(len(said))]
+                excerpts = [rerank.excerpt(candidates, at) for at in range(len(said))]
                 turns = [turn.source.turn for turn in said]
                 yield Example(folder.name, case, question, fold % FOLDS, turns, signals, right, excerpts)
 
@@ -116,11 +116,9 @@ def report(label, examples, orders):
 
 def fit_with_reranker(examples, scores, reranker):
     """The shipped weights: one set for both passes."""
-    tops = [np.argsort(-logits)[: reranking.RERANKED] for logits in scores]
+    tops = [np.argsort(-logits)[: rerank.RERANKED] for logits in scores]
     read = [
-        np.column_stack(
-            [e.signals[top], reranking.fit(reranker, e.question["question"], [e.excerpts[at] for at in top])]
-        )
+        np.column_stack([e.signals[top], rerank.fit(reranker, e.question["question"], [e.excerpts[at] for at in top])])
         for e, top in zip(examples, tops, strict=True)
     ]
     rows = [(e, table, e.right[top]) for e, table, top in zip(examples, read, tops, strict=True)] * SECOND_PASS

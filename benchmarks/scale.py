@@ -20,7 +20,7 @@ from statistics import median
 import numpy as np
 
 from afterword import Afterword
-from afterword.recall import embedding
+from afterword.search import embedding
 from afterword.store import index
 
 COMMAND = str(Path(sys.executable).with_name("afterword"))

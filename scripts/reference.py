@@ -8,7 +8,7 @@ import click
 
 from afterword import Afterword
 from afterword.cli import every_command
-from afterword.mcp.declaring import every_tool
+from afterword.mcp.declare import every_tool
 from afterword.settings import Settings
 from afterword.settings.file import described
 

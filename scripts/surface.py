@@ -13,7 +13,7 @@ from reference import leaves
 
 import afterword
 from afterword.cli import every_command
-from afterword.mcp.declaring import every_tool
+from afterword.mcp.declare import every_tool
 from afterword.settings import Settings
 from afterword.settings.file import described
 

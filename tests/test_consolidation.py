@@ -3,8 +3,8 @@
 import pytest
 
 from afterword import Afterword, BadInput
-from afterword.upkeep.consolidation import consolidate_when_idle
-from afterword.upkeep.reports import last_run
+from afterword.memory.consolidate.results import last_run
+from afterword.memory.consolidate.run import consolidate_when_idle
 
 
 def actions(memory, **options):

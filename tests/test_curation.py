@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from afterword.capture.saving import save
+from afterword.memory.save import save
 from afterword.records import Memory, Source, new_id
 
 PAIRS = [

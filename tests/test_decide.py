@@ -8,7 +8,7 @@ from mock_llm import mock_llm
 
 from afterword import Afterword, BadInput
 from afterword.judgement.examples import EXAMPLES
-from afterword.judgement.weighing import read_choice, weigh
+from afterword.judgement.weigh import read_choice, weigh
 
 CRITERIA = ["a", "b", "c", "d"]
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from people import COMMAND
 
-from afterword.briefing.moment import PROBE, Response
-from afterword.hosts.answering import answer
+from afterword.hosts.moment import PROBE, Response
 from afterword.hosts.registry import HOSTS
+from afterword.session.hook import answer
 
 ROOT = Path(__file__).parent.parent
 PAYLOADS = json.loads((ROOT / "tests/samples/hook-payloads.json").read_text())

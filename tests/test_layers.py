@@ -7,9 +7,9 @@ import afterword
 
 SOURCE = Path(afterword.__file__).parent
 # A package may import only those after it.
-ORDER = """__main__ __init__ cli web mcp hooks worker api health hosts sync transfer briefing upkeep wiki judgement knowledge
-capture recall llm describing lookup background problems projects home store models settings text skills files records
-times errors posix wire""".split()
+ORDER = """__main__ __init__ cli web mcp hooks worker render api health session setup sync erase backups transfer wiki
+judgement knowledge learn ingest hosts memory search llm lookup background problems projects home store models settings english
+text skills files records times errors system wire""".split()
 
 
 def imports():
@@ -28,6 +28,10 @@ def test_imports_run_one_way():
         f"{path.relative_to(SOURCE)} imports {other}" for path, own, other in ours if other in ORDER[: ORDER.index(own)]
     ]
     assert upwards == []
+
+
+def test_every_package_has_its_place_in_the_order():
+    assert {path.relative_to(SOURCE).parts[0].removesuffix(".py") for path in SOURCE.rglob("*.py")} == set(ORDER)
 
 
 def test_only_the_store_opens_sqlite():

@@ -10,7 +10,7 @@ import pytest
 from mock_llm import SILENCE, mock_llm
 
 from afterword import Afterword, AfterwordError
-from afterword.capture.llm_learning import learn_with_llm
+from afterword.learn.distil import learn_with_llm
 
 TALK = [
     ("user", "Would Tuesday suit for releases? Support is thin on Mondays?"),

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from afterword import Afterword, BadInput
-from afterword.store import folding, items, ledger, memories
+from afterword.store import fold, items, ledger, memories
 
 NOTES = [
     "Secrets are stored in Vault.",
@@ -62,13 +62,13 @@ class Doings:
         self._memory.consolidate(deep=True)
 
     def fulfil(self):
-        self._append(lambda change, found: change.add(found, folding.FULFILLED))
+        self._append(lambda change, found: change.add(found, fold.FULFILLED))
 
     def unlink(self):
         for conflict in self._memory.conflicts()[:1]:
             newer, older = (side.memories[0] for side in conflict.sides[:2])
             self._append(
-                lambda change, _, a=newer, b=older: change.add(a, folding.UNLINKED, other=b.id, relation="conflicts")
+                lambda change, _, a=newer, b=older: change.add(a, fold.UNLINKED, other=b.id, relation="conflicts")
             )
 
     def set_item(self):
@@ -123,7 +123,7 @@ def test_every_operation_can_be_undone_and_redone(user, clock, seed):
         assert [hit.id for hit in memory.recall("secrets port export", limit=50, record=False)] == [h.id for h in hits]
         assert memory.verify().ok
     named = "SAVED CHANGED REPEATED SUPERSEDED FORGOTTEN FULFILLED LINKED UNLINKED ITEM_SET ITEM_REMOVED"
-    assert kinds >= {getattr(folding, name) for name in named.split()}
+    assert kinds >= {getattr(fold, name) for name in named.split()}
 
 
 def test_an_erasure_cannot_be_undone_and_nothing_is_undone_twice(user):

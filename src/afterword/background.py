@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from afterword import posix, wire
+from afterword import system, wire
 from afterword.errors import AfterwordError
 
 LOCK = "worker.lock"
@@ -26,15 +26,15 @@ def python_command(*arguments: str) -> list[str]:
 
 def process_id(home: Path) -> int | None:
     """Of the process that holds the worker's lock. 0 if it has only just taken it."""
-    if not posix.HAS_WORKER or not (home / LOCK).exists():
+    if not system.HAS_WORKER or not (home / LOCK).exists():
         return None
-    with posix.file_lock(home / LOCK, wait=False) as held:
+    with system.file_lock(home / LOCK, wait=False) as held:
         return None if held is not None else int((home / LOCK).read_text(encoding="ascii") or 0)
 
 
 def start(home: Path) -> None:
     """Returns at once. Of several that start together, all but one find another answering and exit."""
-    if not posix.HAS_WORKER:
+    if not system.HAS_WORKER:
         return
     if connection := wire.connect(str(home), 0.2):
         connection.close()
@@ -69,7 +69,7 @@ def ask(home: Path, request: str, body: object = None, timeout: float | None = 5
 def ensure(home: Path, patience: float) -> dict[str, Any] | None:
     """Start the worker if need be, and return its state once it answers."""
     deadline, next_start = time.monotonic() + patience, 0.0
-    while posix.HAS_WORKER and time.monotonic() < deadline:
+    while system.HAS_WORKER and time.monotonic() < deadline:
         try:
             state: dict[str, Any] | None = ask(home, "state")
         except AfterwordError:
@@ -94,7 +94,7 @@ def stop(home: Path) -> bool:
             raise AfterwordError(f"The worker (process {process}) cannot be stopped. End it by hand.")
         try:
             if process and time.monotonic() > patience:
-                posix.kill(process)
+                system.kill(process)
             else:
                 ask(home, "stop", timeout=1)
         except AfterwordError:

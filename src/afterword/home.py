@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from afterword.errors import AfterwordError, BadInput
-from afterword.models import loading
+from afterword.models import loader
 from afterword.settings import Settings
 from afterword.settings import file as settings_file
 from afterword.store import changes, index, ledger, tombstones
 from afterword.store.database import Database
-from afterword.text.cleaning import clean, without_private
+from afterword.text.clean import clean, without_private
 from afterword.text.erased import Scrubber
 from afterword.text.secrets import redact
 from afterword.times import utc_now
@@ -61,7 +61,7 @@ class Home:
         path: Path,
         *,
         clock: Callable[[], datetime] = utc_now,
-        models: loading.Access = "download",
+        models: loader.Access = "download",
         patience: float = 30.0,
     ) -> None:
         self.path, self.now, self.models = path, clock, models
@@ -116,10 +116,10 @@ class Home:
         return value
 
     def embedder(self) -> Encoder | None:
-        return loading.load(self.settings.models.embedder_model, self.path, self.models)
+        return loader.load(self.settings.models.embedder_model, self.path, self.models)
 
     def reranker(self) -> Encoder | None:
-        return loading.load(self.settings.models.reranker_model, self.path, self.models)
+        return loader.load(self.settings.models.reranker_model, self.path, self.models)
 
     def storable(self) -> Callable[[str], str]:
         """The filter for text that nobody asked us to keep: it drops secrets, private parts and erased wording."""

@@ -9,7 +9,7 @@ from afterword.errors import BadInput
 from afterword.records import Memory, Turn
 from afterword.store import archive, memories
 from afterword.store.database import Database
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 
 T = TypeVar("T")
 

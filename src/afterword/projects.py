@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword.errors import BadInput
-from afterword.posix import birthmark
 from afterword.store import projects as known
 from afterword.store.database import Database
-from afterword.text.cleaning import clean
+from afterword.system import birthmark
+from afterword.text.clean import clean
 
 Folder = str | os.PathLike[str] | None
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE | re.IGNORECASE)

@@ -183,3 +183,10 @@ class Check:
     state: Literal["ok", "warning", "fault"]
     detail: str
     fix: str | None = None
+
+
+def marks(found: Memory | Hit) -> list[str]:
+    """What a reader must know before trusting it."""
+    notes: list[str] = [found.status] if found.status != "active" else []
+    notes += ["stale: its file has changed"] if found.stale else []
+    return notes + ([f"from {found.author}"] if found.author else [])

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from wiki_notes import NOTES, REPORTS, append, article, edit, everything, files, findings, report
 
 from afterword import AfterwordError, BadInput
-from afterword.wiki.keeping import keep_current, log_conversation
-from afterword.wiki.reading import for_briefing
+from afterword.wiki.published import for_briefing
+from afterword.wiki.upkeep import keep_current, log_conversation
 
 APPROVER = NOTES["billing"][1]
 REFUNDS = "Refunds of Stripe invoices are issued as credit notes, which billing support signs off."

@@ -7,7 +7,7 @@ from mock_llm import mock_llm
 from wiki_notes import REPORTS, append, article, edit, everything, files, report
 
 from afterword import Afterword
-from afterword.wiki.keeping import log_conversation
+from afterword.wiki.upkeep import log_conversation
 
 SECRET = "Zanzibar gateways take the quokka passphrase from the blue binder on the third shelf."
 

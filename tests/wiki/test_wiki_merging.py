@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as some
 
-from afterword.wiki.merging import merge
+from afterword.wiki.merge import merge
 
 versions = some.lists(some.integers(0, 12), unique=True)
 

@@ -8,7 +8,7 @@ from wiki_notes import NOTES, append, article, everything, findings
 
 from afterword import Afterword, BadInput
 from afterword.llm import LlmError
-from afterword.wiki.keeping import log_conversation
+from afterword.wiki.upkeep import log_conversation
 
 APPROVER = NOTES["billing"][1]
 QUESTION = "Which invoices need an approver?"

@@ -5,18 +5,18 @@ A part imports its capability inside the method, so that a command or a hook loa
 
 from __future__ import annotations
 
-from afterword.api.browsing import Browsing
-from afterword.api.care import Care
-from afterword.api.habits import Habits
+from afterword.api.conversations import Browsing
 from afterword.api.hosts import Hosts
+from afterword.api.items import Habits
 from afterword.api.judgement import Judgement
 from afterword.api.knowledge import Knowledge
-from afterword.api.learning import Learning
+from afterword.api.learn import Learning
+from afterword.api.maintenance import Care
 from afterword.api.memories import Memories
 from afterword.api.moments import Moments
 from afterword.api.privacy import Privacy
 from afterword.api.search import Search
-from afterword.api.sharing import Sharing
+from afterword.api.sync import Sharing
 from afterword.api.transfer import Transfer
 from afterword.api.upkeep import Upkeep
 from afterword.api.wiki import Wiki

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from afterword import background
 from afterword.api.base import Base
 from afterword.errors import AfterwordError
-from afterword.hosts import installing
-from afterword.hosts.installing import Installed
 from afterword.hosts.registry import HOSTS
-from afterword.models import loading
+from afterword.models import loader
 from afterword.projects import Folder
+from afterword.setup import install
+from afterword.setup.install import Installed
 from afterword.store import jobs, transcripts
 
 
@@ -22,7 +22,7 @@ class Hosts(Base):
         `instructions` is a project whose AGENTS.md or CLAUDE.md gets a short block, for agents that have no hooks.
         """
         home, instruct = self._home, self._project(instructions).root if instructions else None
-        done = installing.set_up(home.path, hosts, dry_run=dry_run, instruct=instruct)
+        done = install.set_up(home.path, hosts, dry_run=dry_run, instruct=instruct)
         if dry_run:
             return done
         with home.db.write():
@@ -30,7 +30,7 @@ class Hosts(Base):
                 transcripts.watch(home.db, HOSTS[name].transcript_folder(), is_folder=True)
         try:
             for model in filter(None, (home.settings.models.embedder_model, home.settings.models.reranker_model)):
-                loading.fetch(model, home.path)
+                loader.fetch(model, home.path)
         except AfterwordError as error:
             done.warnings.append(f"{error} Words alone will answer until it can be fetched.")
         with home.db.write():
@@ -42,7 +42,7 @@ class Hosts(Base):
     def uninstall(self, hosts: Sequence[str] = (), *, dry_run: bool = False) -> Installed:
         """Put the hosts' settings back. The data stays."""
         home = self._home
-        done = installing.uninstall(home.path, hosts, dry_run=dry_run)
+        done = install.uninstall(home.path, hosts, dry_run=dry_run)
         if not dry_run:
             with home.db.write():
                 for name in done.hosts:

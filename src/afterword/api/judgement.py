@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 from afterword.api.base import Base, uses_models
 from afterword.judgement.results import Decision
+from afterword.memory.conflicts import open_conflicts
 from afterword.projects import Folder
 from afterword.records import Saved
-from afterword.upkeep.conflicts import open_conflicts
 
 if TYPE_CHECKING:
     from afterword.judgement.calibration import Calibration
     from afterword.judgement.gate import Verdict
     from afterword.judgement.gate.opinion import Tuning
     from afterword.judgement.lanes import Challenge
-    from afterword.judgement.planning import Plan
+    from afterword.judgement.plan import Plan
     from afterword.judgement.port import Judged
 
 
@@ -27,13 +27,13 @@ class Judgement(Base):
         self, request: dict[str, Any], *, project: Folder = None, save: bool = False, estimate: bool = False
     ) -> Decision:
         """Weigh options. `save` keeps the decision as a memory; `estimate` asks the LLM for the missing scores."""
-        from afterword.judgement.deciding import decide
+        from afterword.judgement.decide import decide
 
         return decide(self._home, self._project(project, writing=save).key, request, keep=save, estimate=estimate)
 
     def plan(self, request: dict[str, Any]) -> Plan:
         """The shortest sequence of actions from the initial facts to the goal, within a depth and a budget of states."""
-        from afterword.judgement.planning import plan
+        from afterword.judgement.plan import plan
 
         return plan(request)
 
@@ -82,7 +82,7 @@ class Judgement(Base):
 
     def explain_gate(self, payload: dict[str, Any]) -> Verdict:
         """What the completion gate would say to a Stop hook's payload, even while it is off. Nothing is recorded."""
-        from afterword.hosts.last_test import failed_test_command
+        from afterword.ingest.last_test import failed_test_command
         from afterword.judgement.gate import check
 
         def text(*names: str) -> str:

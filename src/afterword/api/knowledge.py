@@ -12,7 +12,7 @@ from afterword.projects import Folder, Project
 from afterword.records import Saved
 from afterword.store import memories, transcripts
 from afterword.store.memories import Scope
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 from afterword.times import parse_past, to_ms
 
 _MOST_SHOWN = 1000
@@ -33,7 +33,7 @@ class Knowledge(Base):
         `limit` bounds the nodes. An unknown name raises `BadInput`, which lists the nearest ones.
         """
         from afterword.knowledge import graph
-        from afterword.recall.graph.network import load
+        from afterword.search.graph.network import load
 
         _check_range("limit", limit, _MOST_SHOWN)
         _check_range("depth", depth, 3)
@@ -54,7 +54,7 @@ class Knowledge(Base):
         An edge is an association unless its `basis` is `stated`. `limit` bounds the edges.
         """
         from afterword.knowledge import causes, graph
-        from afterword.recall.graph.network import load
+        from afterword.search.graph.network import load
 
         _check_range("limit", limit, _MOST_SHOWN)
         place = self._project(project)
@@ -66,7 +66,7 @@ class Knowledge(Base):
 
         `topic` is a number from 1, a name, words about it, or the id of one of its memories.
         """
-        from afterword.knowledge.browsing import topics
+        from afterword.knowledge.zoom import topics
 
         return topics(self._home, self._project(project), None if topic is None else _typed(topic, "topic"))
 
@@ -102,20 +102,20 @@ class Knowledge(Base):
     @uses_models
     def note(self, name: str, *, project: Folder = None, conversation: str | None = None) -> Saved:
         """Save a note under `name` from a conversation: by default the current one, else the project's latest."""
-        from afterword.hosts import ingest
+        from afterword.ingest import files
         from afterword.knowledge import notes
 
         home, name, place = self._home, _typed(name, "note's name"), self._project(project, writing=True)
         # The exchange that asks for the note has not been read yet.
         if (session := notes.session_of(home)) and home.settings.capture.enabled:
-            ingest.ingest(home, [p for p in transcripts.stamps(home.db) if session in p.name and p.is_file()], None)
+            files.ingest(home, [p for p in transcripts.stamps(home.db) if session in p.name and p.is_file()], None)
         return notes.write(home, notes.conversation_for(home, place, conversation), name)
 
     @uses_models
     def gaps(self, *, project: Folder = None, limit: int = 20) -> list[Gap]:
         """What memory lacks or doubts, the most severe first."""
         from afterword.knowledge.gaps import gaps
-        from afterword.upkeep.staleness import refresh
+        from afterword.memory.staleness import refresh
 
         _check_range("limit", limit, _MOST_SHOWN)
         home, place = self._home, self._project(project)

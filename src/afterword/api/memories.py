@@ -7,17 +7,17 @@ from datetime import datetime
 
 from afterword import lookup
 from afterword.api.base import Base, check_limit, uses_models
-from afterword.briefing import reminders
-from afterword.capture import validation
+from afterword.erase import erasure
+from afterword.erase.erasure import Removed
 from afterword.errors import BadInput
+from afterword.memory import conflicts, history, staleness, validation
+from afterword.memory.conflicts import Conflict
+from afterword.memory.details import MemoryDetails, TurnDetails, details
 from afterword.projects import Folder
 from afterword.records import LogEntry, Memory, Saved, Source, Turn, new_id
-from afterword.store import folding, memories
+from afterword.session import reminders
+from afterword.store import fold, memories
 from afterword.times import parse_deadline, parse_past, to_ms
-from afterword.upkeep import conflicts, erasing, history, staleness
-from afterword.upkeep.conflicts import Conflict
-from afterword.upkeep.details import MemoryDetails, TurnDetails, details
-from afterword.upkeep.erasing import Removed
 
 
 class Memories(Base):
@@ -50,7 +50,7 @@ class Memories(Base):
 
         Saving under a `key` that the project has replaces that memory. `files` are absolute or from the project's root.
         """
-        from afterword.capture.saving import save
+        from afterword.memory.save import save
 
         home = self._home
         if not isinstance(text, str) or (claim is not None and (isinstance(claim, str) or len(claim) != 2)):
@@ -137,15 +137,15 @@ class Memories(Base):
         if erase:
             chosen, turns = ([], [found]) if isinstance(found, Turn) else ([found], [])
             if dry_run:
-                return Removed([memory.id for memory in erasing.reach(home, chosen, turns)], len(turns))
-            return erasing.erase(home, chosen, turns)
+                return Removed([memory.id for memory in erasure.reach(home, chosen, turns)], len(turns))
+            return erasure.erase(home, chosen, turns)
         if isinstance(found, Turn):
             raise BadInput(f"{id} is a turn of a conversation, which can only be erased. Add --erase.")
         if found.status in ("forgotten", "erased"):
             return Removed([], 0)
         if not dry_run:
             with home.change() as change:
-                change.add(found, folding.FORGOTTEN)
+                change.add(found, fold.FORGOTTEN)
         return Removed([found.id], 0)
 
     def conflicts(self, *, project: Folder = None, all_projects: bool = False) -> list[Conflict]:

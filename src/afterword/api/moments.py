@@ -10,17 +10,17 @@ import msgspec
 
 from afterword import lookup
 from afterword.api.base import Base, check_limit
-from afterword.briefing import checkpoints, commitments, failures, why
-from afterword.briefing.checkpoints import Checkpoint
-from afterword.briefing.commitments import Commitment
-from afterword.briefing.failures import Trouble
-from afterword.briefing.why import Injection
-from afterword.capture import validation
 from afterword.errors import BadInput
+from afterword.memory import validation
 from afterword.projects import Folder
 from afterword.records import Memory
+from afterword.session import checkpoints, commitments, failures, why
+from afterword.session.checkpoints import Checkpoint
+from afterword.session.commitments import Commitment
+from afterword.session.failures import Trouble
+from afterword.session.why import Injection
 from afterword.settings import file as settings_file
-from afterword.store import attempts, folding, injections, memories
+from afterword.store import attempts, fold, injections, memories
 from afterword.times import parse_span, to_ms
 
 _SWITCHES = ("capture", "inject")
@@ -97,7 +97,7 @@ class Moments(Base):
                 raise BadInput(
                     f"The memory {id} is a {memory.kind}, not a commitment. `afterword commitments` lists those."
                 )
-            change.add(memory, folding.FULFILLED)
+            change.add(memory, fold.FULFILLED)
         return memory.id
 
     def warnings(self, *, project: Folder = None, limit: int = 5) -> list[Trouble]:

@@ -11,21 +11,20 @@ from pathlib import Path
 
 from afterword import background
 from afterword.api.base import Base, uses_models
-from afterword.briefing import commitments
-from afterword.capture import validation
 from afterword.errors import AfterwordError, BadInput
-from afterword.hosts import ingest
-from afterword.hosts.ingest import Ingested, Progress
+from afterword.ingest import files
+from afterword.ingest.files import Ingested, Progress
+from afterword.memory import staleness, validation
 from afterword.projects import Folder
-from afterword.recall import rules
 from afterword.records import Hit
+from afterword.search import rules
+from afterword.session import commitments
 from afterword.store import index, jobs, usage
 from afterword.store.memories import Scope
-from afterword.text.cleaning import clean
-from afterword.text.commands import paths_in
+from afterword.text.clean import clean
+from afterword.text.shell import paths_in
 from afterword.text.sizes import one_line
 from afterword.times import parse_past, to_ms
-from afterword.upkeep import staleness
 
 PathLike = str | os.PathLike[str]
 MOST_HITS = 1000
@@ -52,7 +51,7 @@ class Search(Base):
             raise AfterwordError("Capture is off. Turn it on with `afterword on capture`.")
         paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | os.PathLike) else path)]
         paths = paths or [folder for host in HOSTS.values() if (folder := host.transcript_folder()).is_dir()]
-        result = ingest.ingest(home, paths, self._project(project, writing=True) if project else None, progress)
+        result = files.ingest(home, paths, self._project(project, writing=True) if project else None, progress)
         if wait:
             self._finish_ingest(progress)
         elif result.files:
@@ -63,8 +62,8 @@ class Search(Base):
         return result
 
     def _finish_ingest(self, progress: Progress | None) -> None:
-        from afterword.capture.learning import learn
-        from afterword.recall import embedding
+        from afterword.learn.stated import learn
+        from afterword.search import embedding
 
         home, done = self._home, 0
         learn(home)
@@ -101,7 +100,7 @@ class Search(Base):
         `as_of` searches what was held true at that time. `using` adds associative signals by name. `record=False`
         leaves usage counts alone, for a search that is still being typed.
         """
-        from afterword.recall.search import search
+        from afterword.search.rank import search
 
         home, now = self._home, self._home.now()
         if not isinstance(query, str) or not query.strip():

@@ -9,7 +9,7 @@ from afterword import projects
 from afterword.api.base import Base
 from afterword.errors import BadInput
 from afterword.files import write_atomically
-from afterword.hosts.ingest import Progress
+from afterword.ingest.files import Progress
 from afterword.projects import Folder
 from afterword.store import memories
 from afterword.transfer.rows import Imported
@@ -49,7 +49,7 @@ class Transfer(Base):
         progress: Progress | None = None,
     ) -> Imported:
         """Read an export, Markdown, CSV or another memory tool's file. Importing twice adds nothing."""
-        from afterword.transfer.importing import import_path
+        from afterword.transfer.imports import import_path
 
         place = projects.find(self._home.db, project, register=not dry_run) if project else None
         return import_path(self._home, Path(path), place, dry_run=dry_run, progress=progress)

@@ -8,7 +8,7 @@ from pathlib import Path
 from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
 from afterword.projects import Folder
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 from afterword.wiki.folder import Page
 from afterword.wiki.results import Answer, Compiled, Linted
 
@@ -18,14 +18,14 @@ _LONGEST_QUESTION = 1000
 class Wiki(Base):
     def compile_wiki(self, *, project: Folder = None, llm: bool = True) -> Compiled:
         """Write the pages that are missing or out of date, keeping hand edits. `llm=False` writes no new prose."""
-        from afterword.wiki.compiling import compile_wiki
+        from afterword.wiki.compile import compile_wiki
 
         return compile_wiki(self._home, self._project(project, writing=True).key, use_llm=llm)
 
     @uses_models
     def ask_wiki(self, question: str, *, project: Folder = None, file: bool = False, llm: bool = True) -> Answer:
         """Answer from the wiki with citations, after bringing it up to date. `file` keeps the answer as a page."""
-        from afterword.wiki.asking import ask
+        from afterword.wiki.ask import ask
 
         asked = " ".join(clean(question).split()) if isinstance(question, str) else ""
         if not 0 < len(asked) <= _LONGEST_QUESTION:
@@ -34,7 +34,7 @@ class Wiki(Base):
 
     def lint_wiki(self, *, project: Folder = None, fix: bool = False, llm: bool = True) -> Linted:
         """Check the pages and write a report. `fix` adds missing backlinks; `llm=False` asks no LLM for contradictions."""
-        from afterword.wiki.linting import lint
+        from afterword.wiki.lint import lint
 
         return lint(self._home, self._project(project).key, fix=fix, use_llm=llm)
 
@@ -54,12 +54,12 @@ class Wiki(Base):
 
     def wiki_pages(self, *, project: Folder = None) -> list[Page]:
         """Every readable page, the index first. Each has `slug`, `title` and `text`."""
-        from afterword.wiki import reading
+        from afterword.wiki import published
 
-        return reading.pages(self._home, self._project(project).key)
+        return published.pages(self._home, self._project(project).key)
 
     def wiki_page(self, slug: str, *, project: Folder = None) -> Page:
         """One page, such as `index` or `concepts/billing`. No slug reaches a file outside the wiki."""
-        from afterword.wiki import reading
+        from afterword.wiki import published
 
-        return reading.page(self._home, self._project(project).key, slug)
+        return published.page(self._home, self._project(project).key, slug)

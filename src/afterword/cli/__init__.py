@@ -12,10 +12,10 @@ import click
 
 from afterword import problems
 from afterword.cli import commands
-from afterword.cli.declaring import root
+from afterword.cli.declare import root
 from afterword.errors import AfterwordError, BadInput
 from afterword.home import home_path
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 
 
 def every_command() -> click.Group:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from afterword import problems
 from afterword.home import Home
-from afterword.hosts.checking import check_host
 from afterword.hosts.registry import HOSTS
-from afterword.models import loading
+from afterword.models import loader
 from afterword.records import Check
+from afterword.setup.probe import check_host
 from afterword.store import distilled, jobs, transcripts, verification
 from afterword.sync.targets import standings
 from afterword.text.sizes import count
@@ -43,10 +43,10 @@ def _models(home: Home) -> Iterator[Check]:
     for role, model in (("Embedder", models.embedder_model), ("Reranker", models.reranker_model)):
         if model is None:
             yield Check(role, "ok", "Switched off.")
-        elif loading.load(model, home.path, "disk"):
+        elif loader.load(model, home.path, "disk"):
             yield Check(role, "ok", model)
         else:
-            problem = loading.state_of(model, home.path).problem or f"{model} is not downloaded, or was damaged."
+            problem = loader.state_of(model, home.path).problem or f"{model} is not downloaded, or was damaged."
             yield Check(role, "warning", problem, "Run `afterword setup` while online.")
 
 

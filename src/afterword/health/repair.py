@@ -7,13 +7,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from afterword import background
+from afterword import background, backups
 from afterword.errors import StoreDamaged
 from afterword.store import graph, projection, salvage, verification
 from afterword.store.database import Database
 from afterword.text.sizes import count
 from afterword.times import utc_now
-from afterword.upkeep import backups
 
 
 def repair(home: Path) -> str:

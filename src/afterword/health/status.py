@@ -9,13 +9,13 @@ from pathlib import Path
 from afterword import __version__, background, llm
 from afterword.home import Home
 from afterword.llm import Usage
-from afterword.models import files, loading
-from afterword.models.loading import ModelState
+from afterword.memory.consolidate.results import LastRun, last_run
+from afterword.models import files, loader
+from afterword.models.loader import ModelState
 from afterword.projects import Project, name_of
 from afterword.store import archive, index, injections, jobs, memories, projects
 from afterword.sync.targets import SyncTarget, standings
 from afterword.times import read_time
-from afterword.upkeep.reports import LastRun, last_run
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +75,7 @@ def known_projects(home: Home) -> list[KnownProject]:
 
 def status(home: Home, project: Project) -> Status:
     db, models = home.db, home.settings.models
-    embedder = loading.state_of(models.embedder_model, home.path)
+    embedder = loader.state_of(models.embedder_model, home.path)
     conversations, turns = archive.totals(db)
     vectors_by = index.embedder_number(db, files.identity(embedder.name)) if embedder.name else None
     return Status(
@@ -88,7 +88,7 @@ def status(home: Home, project: Project) -> Status:
         turns=turns,
         search="words and vectors" if embedder.state == "ready" else "words only",
         embedder=embedder,
-        reranker=loading.state_of(models.reranker_model, home.path),
+        reranker=loader.state_of(models.reranker_model, home.path),
         passages=index.count_passages(db),
         unembedded=0 if vectors_by is None else index.count_unembedded(db, vectors_by),
         worker=background.process_id(home.path),

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from afterword import background, problems
 from afterword.home import Home
-from afterword.hosts.answering import answer
+from afterword.session.hook import answer
 
 
 def answer_alone(folder: str, host: str, event: str, off: list[str], payload: bytes, *, deaf: bool) -> bytes:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from afterword.capture.entries import Entry, Said, Thread
-from afterword.hosts.reading import Record, UnknownRecord, without_our_block
+from afterword.hosts.entries import Entry, Said, Thread
+from afterword.hosts.reader import Record, UnknownRecord, without_our_block
 from afterword.times import read_time
 
 _FIELDS = ("conversation", "id", "role", "text")

@@ -1,87 +1,58 @@
-"""Our entries in a host's parsed settings. All hosts nest hooks and servers in the same way."""
+"""What a host's transcript reader hands to the archive. Text here is raw: the archive redacts and caps it."""
 
 from __future__ import annotations
 
-import copy
-from typing import Any
-
-from afterword.hosts.launching import HOOK_MODULE
-from afterword.hosts.settings_files import Document
-
-_SERVER = "afterword"
+from dataclasses import dataclass
+from datetime import datetime
 
 
-def table(document: object, *names: str) -> Document:
-    """The nested table with these names, which is empty if anything else is there."""
-    for name in names:
-        document = document.get(name) if isinstance(document, dict) else None
-    return document if isinstance(document, dict) else {}
+@dataclass(frozen=True, slots=True)
+class Thread:
+    """One conversation, or one subagent's part in it."""
+
+    host: str
+    conversation: str
+    agent: str = ""
 
 
-def drop_if_empty(document: Document, name: str) -> None:
-    if document.get(name) in ({}, []):
-        del document[name]
+@dataclass(slots=True)
+class Said:
+    thread: Thread
+    id: str  # the host's own
+    role: str  # "user" only for what a person wrote
+    text: str
+    time: datetime | None = None
+    folder: str | None = None
+    branch: str | None = None
+    speaker: str | None = None
+    id_is_global: bool = False  # a fork repeats such ids in another conversation, and must not count twice
+    revises: bool = False  # a later record with this id replaces the text
 
 
-def _is_our_hook(hook: object) -> bool:
-    return HOOK_MODULE in str(hook)
+@dataclass(slots=True)
+class Called:
+    thread: Thread
+    id: str
+    name: str
+    summary: str
+    file: str | None = None
+    changes_file: bool = False
+    time: datetime | None = None
+    folder: str | None = None
 
 
-def set_hooks(document: Document, wanted: dict[str, Document]) -> None:
-    """Leave exactly these groups of ours, one for each event. Others' hooks keep their places."""
-    hooks = document.setdefault("hooks", {})
-    for event in dict.fromkeys([*hooks.keys(), *wanted]):
-        groups = hooks.get(event, [])
-        if event not in wanted and not _is_our_hook(groups):
-            continue
-        if not isinstance(groups, list):
-            raise TypeError(event)
-        kept, missing = [], [wanted[event]] if event in wanted else []
-        for group in groups:
-            if not _is_our_hook(group):
-                kept.append(group)
-            elif others := [hook for hook in group.get("hooks", ()) if not _is_our_hook(hook)]:
-                kept.append(group | {"hooks": others})
-            elif missing:
-                kept.append(missing.pop())
-        hooks[event] = kept + missing
-        drop_if_empty(hooks, event)
-    drop_if_empty(document, "hooks")
+@dataclass(slots=True)
+class Returned:
+    thread: Thread
+    id: str  # the call's
+    failed: bool
+    output: str
 
 
-def start_hook(document: Document) -> list[str] | str | None:
-    groups = table(document, "hooks").get("SessionStart")
-    for group in groups if isinstance(groups, list) else ():
-        for hook in table(group).get("hooks") or ():
-            if _is_our_hook(table(hook)):
-                return _arguments(hook) if "args" in hook else str(hook.get("command"))
-    return None
+@dataclass(slots=True)
+class Titled:
+    thread: Thread
+    title: str
 
 
-def set_server(document: Document, section: str, wanted: Document | None, defaults: Document | None = None) -> None:
-    """What the user has added to our entry, such as `--tools all` or a variable, stays."""
-    if wanted is None:
-        if table(document, section).pop(_SERVER, None) is not None:
-            drop_if_empty(document, section)
-        return
-    entry = document.setdefault(section, {}).get(_SERVER)
-    if entry is None:
-        document[section][_SERVER] = copy.deepcopy((defaults or {}) | wanted)
-        return
-    arguments = list(entry.get("args", ()))
-    added = arguments[arguments.index("mcp") + 1 :] if "mcp" in arguments else []
-    merged: dict[str, Any] = {"args": wanted["args"] + added, "env": dict(table(entry, "env")) | wanted["env"]}
-    absent = {name: value for name, value in (defaults or {}).items() if name not in entry}
-    for name, value in (absent | wanted | merged).items():
-        if entry.get(name) != value:
-            entry[name] = value
-
-
-def server_in(document: Document, section: str) -> list[str] | None:
-    entry = table(document, section, _SERVER)
-    return _arguments(entry) if entry else None
-
-
-def _arguments(entry: Document) -> list[str]:
-    arguments = entry.get("args")
-    return [str(word) for word in (entry.get("command"), *(arguments if isinstance(arguments, list) else ()))]
+Entry = Said | Called | Returned | Titled

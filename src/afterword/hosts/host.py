@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from afterword.briefing.moment import Kind, Moment, Response
-from afterword.hosts.reading import Record, text_in
+from afterword.hosts.moment import Kind, Moment, Response
+from afterword.hosts.reader import Record, text_in
 from afterword.hosts.settings_files import Document, Edit
 from afterword.records import Check
 

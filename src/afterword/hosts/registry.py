@@ -10,7 +10,7 @@ from afterword.hosts.codex.transcript import CodexReader
 from afterword.hosts.gemini import GeminiCli
 from afterword.hosts.gemini.transcript import GeminiReader
 from afterword.hosts.host import Host
-from afterword.hosts.reading import Reader
+from afterword.hosts.reader import Reader
 
 HOSTS: dict[str, Host] = {host.name: host for host in (ClaudeCode(), Codex(), GeminiCli())}
 READERS: tuple[type[Reader], ...] = (ChatReader, ClaudeReader, CodexReader, GeminiReader)

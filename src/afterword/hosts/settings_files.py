@@ -15,7 +15,7 @@ from typing import Any
 from afterword.errors import AfterwordError, BadInput
 from afterword.files import write_atomically
 from afterword.hosts import json_text
-from afterword.text.cleaning import read_text
+from afterword.text.clean import read_text
 
 Document = dict[str, Any]
 # Our name as a key, a permission or a module, but not as the end of a folder's path.

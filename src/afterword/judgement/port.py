@@ -12,12 +12,12 @@ import msgspec
 from msgspec import Meta
 
 from afterword import llm
-from afterword.capture.saving import save
-from afterword.capture.validation import validated
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.judgement.predictions import Forecast, Levels, Options, answer_space, as_memory, tolerance
 from afterword.judgement.requests import Name, QuestionType, Request, check_unique, read, refuse
+from afterword.memory.save import save
+from afterword.memory.validation import validated
 from afterword.records import Memory
 from afterword.text.secrets import find_secret
 from afterword.text.sizes import one_line

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import msgspec
 
 from afterword import lookup
-from afterword.capture.saving import save
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.judgement.requests import Name, QuestionType, Request, Share, check_shares, check_unique, read, refuse
+from afterword.memory.save import save
 from afterword.records import Memory, Saved, Source, new_id, short
 from afterword.store import predictions
 from afterword.text.sizes import one_line

@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, NoReturn, TypeVar
 
 import msgspec
 
-from afterword.capture.validation import tidy
 from afterword.errors import BadInput
+from afterword.memory.validation import tidy
 
 T = TypeVar("T")
 QuestionType = Literal["boolean", "choice", "score"]

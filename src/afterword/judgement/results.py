@@ -47,3 +47,11 @@ class Decision:
     earlier: list[Memory] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     saved: Saved | None = None
+
+
+def figure(value: float | None, places: int = 2) -> str:
+    return "-" if value is None else f"{value:.{places}f}"
+
+
+def interval_text(interval: tuple[float, float]) -> str:
+    return " to ".join(dict.fromkeys(map(figure, interval)))

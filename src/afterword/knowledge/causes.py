@@ -12,7 +12,7 @@ import numpy as np
 from afterword.knowledge import pc
 from afterword.knowledge.graph import assemble, edge, typed_edge
 from afterword.knowledge.records import Edge, Graph
-from afterword.recall.graph.network import Network, is_inside, occasion
+from afterword.search.graph.network import Network, is_inside, occasion
 from afterword.store.graph import Mentioned
 
 PRECEDES = "tends_to_precede"

@@ -12,11 +12,11 @@ from afterword.knowledge.graph import sources_of
 from afterword.knowledge.records import Coverage, Entry, Gap
 from afterword.knowledge.topics import OTHER, cluster
 from afterword.projects import Project
-from afterword.recall.graph.network import Network, is_inside, load, occasion
-from afterword.recall.heat import heat
-from afterword.recall.search import search
 from afterword.records import Hit, Memory, short
-from afterword.store import memories, searches
+from afterword.search.graph.network import Network, is_inside, load, occasion
+from afterword.search.heat import heat
+from afterword.search.rank import search
+from afterword.store import memories, usage
 from afterword.store.memories import Scope
 from afterword.text.entities import entities
 from afterword.text.sizes import count, one_line
@@ -97,8 +97,8 @@ def _conflicts(home: Home, held: Sequence[Memory]) -> Iterator[Gap]:
 
 def _unanswered(home: Home, project: Project) -> Iterator[Gap]:
     """Questions that found nothing when last asked, and still find nothing."""
-    asked: dict[frozenset[str], list[searches.Searched]] = {}
-    for searched in searches.recent(home.db, project.key):
+    asked: dict[frozenset[str], list[usage.Searched]] = {}
+    for searched in usage.recent(home.db, project.key):
         asked.setdefault(frozenset(terms(searched.query)), []).append(searched)
     missed = [tries for words, tries in asked.items() if words and tries[-1].top is None]
     missed.sort(key=lambda tries: (len(tries), tries[-1].time), reverse=True)

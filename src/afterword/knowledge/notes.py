@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from afterword import lookup
-from afterword.capture.saving import save
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.knowledge.story import commit_subject, request_line
+from afterword.memory.save import save
 from afterword.projects import Project
-from afterword.recall.graph.network import is_inside
 from afterword.records import Conversation, Memory, Saved, ToolCall, Turn, new_id, short
+from afterword.search.graph.network import is_inside
 from afterword.store import archive
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import entities

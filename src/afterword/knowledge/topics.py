@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from afterword.home import Home
-from afterword.knowledge.grouping import groups
-from afterword.recall import embedding
-from afterword.recall.embedding import Floats
+from afterword.knowledge.groups import groups
 from afterword.records import Memory
+from afterword.search import embedding
+from afterword.search.embedding import Floats
 from afterword.store import index
 from afterword.text.terms import UNSPACED, terms
 

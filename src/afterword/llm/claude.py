@@ -12,7 +12,7 @@ from typing import Any
 
 import msgspec
 
-from afterword import posix
+from afterword import system
 from afterword.llm.calls import Call, LlmError, LlmUnavailable, Reply
 from afterword.settings.llm import Llm
 from afterword.store.database import as_json
@@ -76,5 +76,5 @@ def _run(command: list[str], call: Call) -> tuple[int, str, str]:
                 raise call.too_slow() from error
             finally:
                 if child.returncode is None:
-                    posix.kill(child.pid, group=True)
+                    system.kill(child.pid, group=True)
     return child.returncode, output, errors

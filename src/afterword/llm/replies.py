@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from afterword.llm.calls import LlmError
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 
 T = TypeVar("T")
 _THINKING = re.compile(r"\A\s*(?:<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)|[^{\[]*?</think>)", re.DOTALL)

@@ -12,8 +12,8 @@ from afterword import background, problems
 from afterword.api import Afterword
 from afterword.errors import AfterwordError, BadInput
 from afterword.mcp import resources
-from afterword.mcp.declaring import Tool, every_tool
-from afterword.text.cleaning import clean
+from afterword.mcp.declare import Tool, every_tool
+from afterword.text.clean import clean
 from afterword.worker.calls import prefer_worker
 
 _INSTRUCTIONS = """Afterword is this user's long-term memory: saved notes and all past conversations with coding agents.

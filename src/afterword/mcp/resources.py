@@ -10,14 +10,14 @@ from urllib.parse import unquote
 import msgspec
 
 from afterword.api import Afterword
+from afterword.english.tone import tone
 from afterword.errors import BadInput
-from afterword.knowledge.describing import story_text
-from afterword.recall.heat import heat
+from afterword.memory.consolidate.results import last_run
 from afterword.records import Memory
+from afterword.render.knowledge import story_text
+from afterword.search.heat import heat
 from afterword.store import items
 from afterword.text.sizes import one_line
-from afterword.text.tone import tone
-from afterword.upkeep.reports import last_run
 
 _JSON, _TEXT = "application/json", "text/plain"
 _NARRATIVE = "memory://narrative/"

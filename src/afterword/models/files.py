@@ -75,7 +75,7 @@ def _download(model: str, *, afresh: bool) -> list[Path]:
 def _convert(model: str) -> None:
     from safetensors import SafetensorError
 
-    from afterword.models.graph import build_graph
+    from afterword.models.onnx_graph import build_graph
 
     try:
         config, tokenizer, weights = _download(model, afresh=False)

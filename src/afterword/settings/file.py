@@ -14,7 +14,7 @@ import msgspec
 from afterword.errors import BadInput
 from afterword.files import write_atomically
 from afterword.settings import Settings
-from afterword.text.cleaning import read_text
+from afterword.text.clean import read_text
 
 _YES_OR_NO = {"true": True, "on": True, "yes": True, "false": False, "off": False, "no": False}
 

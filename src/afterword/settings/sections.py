@@ -9,7 +9,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from afterword.settings.declaring import setting
+from afterword.settings.declare import setting
 
 _EMBEDDERS = {
     "english": "sentence-transformers/all-MiniLM-L6-v2",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from afterword.settings.declaring import setting
+from afterword.settings.declare import setting
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from afterword.settings.declaring import setting
+from afterword.settings.declare import setting
 
 
 @dataclass(frozen=True)

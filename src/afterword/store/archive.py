@@ -10,7 +10,7 @@ from afterword.records import Conversation, Source, ToolCall, Turn
 from afterword.store import index
 from afterword.store.attempts import shape_of
 from afterword.store.database import Database, Row, as_json
-from afterword.text.commands import is_shell
+from afterword.text.shell import is_shell
 from afterword.times import from_ms, to_ms
 
 _AMONG = "IN (SELECT value FROM json_each(?))"

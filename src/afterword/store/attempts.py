@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from afterword.store.database import Database, hash64
-from afterword.text.commands import command_shape
+from afterword.text.shell import command_shape
 
 _KEPT = 5000
 _ARCHIVED = "FROM tool_calls t CROSS JOIN conversations c ON c.number = t.conversation"

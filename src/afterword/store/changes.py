@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from afterword.records import Item, Memory, new_id
-from afterword.store import folding, ledger, memories, projection, replica
+from afterword.store import fold, ledger, memories, projection, replica
 from afterword.store.database import Database, as_json
 from afterword.store.ledger import PRIVATE, SHARED, Event, Stream
 from afterword.times import to_ms
@@ -30,19 +30,19 @@ class Change:
     def save(self, memory: Memory) -> None:
         if memory.privacy != SHARED or self._for_the_team(memory) != memory:
             visibility = PRIVATE if memory.privacy == SHARED else memory.privacy
-            self.append(memory.id, memory.project, visibility, folding.SAVED, {"memory": folding.snapshot(memory)})
+            self.append(memory.id, memory.project, visibility, fold.SAVED, {"memory": fold.snapshot(memory)})
         if memory.privacy == SHARED:
             self.share(memory)
 
     def share(self, memory: Memory) -> None:
-        content = {"memory": folding.snapshot(self._for_the_team(memory))}
-        self.append(memory.id, memory.project, SHARED, folding.SAVED, content)
+        content = {"memory": fold.snapshot(self._for_the_team(memory))}
+        self.append(memory.id, memory.project, SHARED, fold.SAVED, content)
 
     def add(self, about: Memory, kind: str, /, **content: Any) -> None:
         visibility = about.privacy
         if visibility == SHARED and not self._concerns_the_team(kind, content):
             visibility = PRIVATE
-        if visibility == SHARED and kind == folding.SUPERSEDED:
+        if visibility == SHARED and kind == fold.SUPERSEDED:
             content |= self._uphold(content["by"], about)
         if content.get("remove_tags"):
             tagged_by = projection.state_of(self._db, ledger.about(self._db, about.id)).tagged_by
@@ -65,15 +65,15 @@ class Change:
 
     def _concerns_the_team(self, kind: str, content: dict[str, Any]) -> bool:
         """Whether an event about a shared memory travels. The rest changes it for this user alone."""
-        if kind == folding.SUPERSEDED:
+        if kind == fold.SUPERSEDED:
             return self._is_shared(content["by"])
-        if self._run or kind in (folding.REPEATED, folding.ACCEPTED):
+        if self._run or kind in (fold.REPEATED, fold.ACCEPTED):
             return False
-        if kind in (folding.LINKED, folding.UNLINKED):
+        if kind in (fold.LINKED, fold.UNLINKED):
             return self._is_shared(content["other"])
-        if kind == folding.CHANGED:
+        if kind == fold.CHANGED:
             labels = any(content.get(name) for name in ("add_tags", "remove_tags", "add_cues"))
-            return labels or not folding.PERSONAL.issuperset(content.get("fields", ()))
+            return labels or not fold.PERSONAL.issuperset(content.get("fields", ()))
         return True
 
     def _uphold(self, winner_id: str, loser: Memory) -> dict[str, list[str]]:
@@ -81,16 +81,16 @@ class Change:
         winner = memories.get(self._db, winner_id)
         if winner is None or loser.id in winner.supersedes:
             return {}
-        self.append(winner.id, winner.project, SHARED, folding.UPHELD, {"over": loser.id})
-        return {"seen": [event.id for event in ledger.about(self._db, loser.id) if event.type == folding.UPHELD]}
+        self.append(winner.id, winner.project, SHARED, fold.UPHELD, {"over": loser.id})
+        return {"seen": [event.id for event in ledger.about(self._db, loser.id) if event.type == fold.UPHELD]}
 
     def set_item(self, family: str, project: str | None, data: dict[str, Any], identifier: str | None = None) -> str:
         identifier = identifier or new_id()
-        self.append(identifier, project, PRIVATE, folding.ITEM_SET, {"family": family, "data": data})
+        self.append(identifier, project, PRIVATE, fold.ITEM_SET, {"family": family, "data": data})
         return identifier
 
     def remove_item(self, item: Item) -> None:
-        self.append(item.id, item.project, PRIVATE, folding.ITEM_REMOVED, {"family": item.family})
+        self.append(item.id, item.project, PRIVATE, fold.ITEM_REMOVED, {"family": item.family})
 
     def append(self, subject: str, project: str | None, visibility: str, kind: str, content: dict[str, Any]) -> None:
         db = self._db

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from afterword.records import Memory
-from afterword.store import folding, ledger, memories
+from afterword.store import fold, ledger, memories
 from afterword.store.database import Database
 
 
@@ -33,7 +33,7 @@ def claiming(db: Database, project: str | None) -> list[Memory]:
 def stated_after(db: Database, event: int) -> set[str]:
     """The memories that were saved or repeated since the ledger had this size."""
     sql = "SELECT subject FROM events WHERE number > ? AND type IN (?, ?)"
-    return set(db.column(sql, event, folding.SAVED, folding.REPEATED))
+    return set(db.column(sql, event, fold.SAVED, fold.REPEATED))
 
 
 def all_of_run(db: Database, event: int, run: str) -> bool:

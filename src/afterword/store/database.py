@@ -157,7 +157,7 @@ class Database:
         self.run(f"PRAGMA journal_size_limit = {16 << 20}")
         if self._format() == FORMAT and self.value("PRAGMA journal_mode") == "wal":
             return
-        from afterword.posix import file_lock
+        from afterword.system import file_lock
 
         with file_lock(self.path.with_name("migration.lock")):
             self.rows("PRAGMA journal_mode = WAL")

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from afterword.records import Memory
 from afterword.store.database import Database, Row, as_json, hash64
-from afterword.text.passages import passage_spans
+from afterword.text.split import passage_spans
 from afterword.text.terms import terms
 
 Pool = Literal["turn", "memory"]

@@ -16,7 +16,7 @@ import msgspec
 
 from afterword.errors import StoreDamaged
 from afterword.store.database import Database, as_json
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 from afterword.text.sizes import one_line
 
 EVENT_VERSION = 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from afterword.records import Memory
 from afterword.store import index, ledger, memories, origins, tombstones
 from afterword.store.database import Database, as_json
-from afterword.store.folding import State, fold
+from afterword.store.fold import State, fold
 from afterword.times import to_ms
 
 

@@ -6,10 +6,10 @@ from __future__ import annotations
 import contextlib
 import platform
 
-from afterword.posix import birthmark
 from afterword.records import new_id
 from afterword.store import ledger
 from afterword.store.database import Database
+from afterword.system import birthmark
 
 
 def current(db: Database) -> str:

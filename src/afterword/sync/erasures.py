@@ -10,13 +10,14 @@ from collections.abc import Callable
 
 import msgspec
 
+from afterword.erase.erasure import finish_erasure
 from afterword.home import Home
 from afterword.records import Memory
-from afterword.store import ledger, memories, projection, replica, scrubbing, sync, tombstones
+from afterword.store import ledger, memories, projection, replica, sync, tombstones
 from afterword.store.database import Database
 from afterword.store.ledger import ERASED, PRIVATE, SHARED, Event, Stream
+from afterword.store.scrub import rewrite_json
 from afterword.text.erased import Scrubber, Tombstone, tombstones_for
-from afterword.upkeep.erasing import finish_erasure
 
 _UNFINISHED = "erasures_unfinished"
 
@@ -60,7 +61,7 @@ def finish(home: Home) -> None:
         if not events or events[0].replica not in own:
             return False
         memory = memories.get(db, subject)
-        quotes_own = any(scrubbing.rewrite_json(content := event.content(), scrub) != content for event in events)
+        quotes_own = any(rewrite_json(content := event.content(), scrub) != content for event in events)
         return quotes_own or (memory is not None and memory.privacy == SHARED)
 
     finish_erasure(home, Scrubber([*unfinished.own, *unfinished.teammates]), among=is_ours_to_rewrite)

@@ -15,7 +15,7 @@ from afterword.store import ledger, origins, replica, sync
 from afterword.store.ledger import Event, Stream
 from afterword.store.sync import Target
 from afterword.sync import erasures, targets
-from afterword.sync.receiving import Arrivals, Receiver
+from afterword.sync.receive import Arrivals, Receiver
 from afterword.sync.transport import (
     BATCH,
     LONGEST_PAYLOAD,

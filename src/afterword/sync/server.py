@@ -9,8 +9,8 @@ from afterword.store import replica
 from afterword.store.database import as_json
 from afterword.store.ledger import Event, Stream
 from afterword.store.sync import Target
-from afterword.sync import connecting, team_index
-from afterword.sync.connecting import Connection, Refusal
+from afterword.sync import connect, team_index
+from afterword.sync.connect import Connection, Refusal
 from afterword.sync.transport import BATCH, NotOurs, Offer, SetAside, printable
 
 _READ_ONLY = ("42501", "25006")
@@ -21,9 +21,9 @@ class Server:
         self.problems: list[str] = []
         self._home, self._connection, self._personal = home, connection, target.personal
         if migrate:
-            connecting.migrate(connection)
-        self._is_set_up = migrate or bool(connecting.version(connection))
-        self._audience = str(connecting.value(connection, "SELECT session_user")) if target.personal else ""
+            connect.migrate(connection)
+        self._is_set_up = migrate or bool(connect.version(connection))
+        self._audience = str(connect.value(connection, "SELECT session_user")) if target.personal else ""
         self._numbers: dict[tuple[str, Stream], int] = {}
         self._shelves: set[str] = set()
 

@@ -8,12 +8,12 @@ from datetime import datetime
 
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.posix import file_lock
 from afterword.store import ledger, origins, projects, replica, sync
 from afterword.store.database import Database
 from afterword.store.ledger import PRIVATE, SHARED, Stream
 from afterword.store.sync import Target
 from afterword.sync.addresses import is_server
+from afterword.system import file_lock
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

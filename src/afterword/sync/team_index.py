@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from afterword.home import Home
 from afterword.models import files
 from afterword.records import Memory
-from afterword.store import folding, index
+from afterword.store import fold, index
 from afterword.store.database import as_json
 from afterword.store.ledger import SHARED, Event
-from afterword.sync import connecting
-from afterword.sync.connecting import Connection
+from afterword.sync import connect
+from afterword.sync.connect import Connection
 from afterword.sync.transport import BATCH, printable
 from afterword.text.terms import terms
 
@@ -37,7 +37,7 @@ def words_of(event: Event) -> list[str] | None:
 
 
 def _saved_by(event: Event) -> Memory | None:
-    return folding.fold([event], {}).memory if event.type == folding.SAVED and event.visibility == SHARED else None
+    return fold.fold([event], {}).memory if event.type == fold.SAVED and event.visibility == SHARED else None
 
 
 def model_of(home: Home) -> str | None:
@@ -52,7 +52,7 @@ def as_vector(numbers: Iterable[float]) -> str:
 def add_vectors(home: Home, connection: Connection, replicas: set[str]) -> None:
     """It catches up from where it stopped, so a model or a pgvector that comes later loses nothing."""
     model = model_of(home)
-    if model is None or not connecting.has_table(connection, "vectors"):
+    if model is None or not connect.has_table(connection, "vectors"):
         return
     behind = """SELECT number, CASE model WHEN %(model)s THEN embedded ELSE 0 END, position FROM afterword.streams
         WHERE replica = ANY (%(replicas)s) AND audience = '' AND owner = session_user
@@ -65,7 +65,7 @@ def add_vectors(home: Home, connection: Connection, replicas: set[str]) -> None:
 
 
 def _add_batch(home: Home, connection: Connection, model: str, stream: int, after: int, through: int) -> bool:
-    from afterword.recall import embedding
+    from afterword.search import embedding
 
     rows = connection.execute(
         f"{EVENTS} WHERE stream = %s AND e.position > %s AND e.position <= %s", [stream, after, through]

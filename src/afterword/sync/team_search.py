@@ -7,13 +7,13 @@ from collections import defaultdict
 
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.recall import embedding
 from afterword.records import Hit, Memory
-from afterword.store import folding, sync
+from afterword.search import embedding
+from afterword.store import fold, sync
 from afterword.store.ledger import Event
-from afterword.sync import connecting, team_index
+from afterword.sync import connect, team_index
 from afterword.sync.addresses import is_server
-from afterword.sync.connecting import Connection
+from afterword.sync.connect import Connection
 from afterword.sync.transport import flaw, printable
 from afterword.text.terms import terms
 
@@ -36,8 +36,8 @@ def search(home: Home, query: str, limit: int) -> list[Hit]:
 def _search_one(home: Home, address: str, query: str, limit: int) -> list[Hit]:
     # Some candidates will turn out to be superseded or forgotten.
     wanted, words = 5 * limit + 40, list(dict.fromkeys(terms(query)))[:_MOST_TERMS]
-    with connecting.connected(address, {}) as connection:
-        if not connecting.version(connection):
+    with connect.connected(address, {}) as connection:
+        if not connect.version(connection):
             return []
         similar = _by_vector(home, connection, query, wanted)
         found = _active(connection, [*similar, *_by_words(connection, words, wanted, any_will_do=not similar)])
@@ -51,7 +51,7 @@ def _search_one(home: Home, address: str, query: str, limit: int) -> list[Hit]:
 
 def _by_vector(home: Home, connection: Connection, query: str, wanted: int) -> dict[str, float]:
     model = team_index.model_of(home)
-    usable = model and query.strip() and connecting.has_table(connection, "vectors")
+    usable = model and query.strip() and connect.has_table(connection, "vectors")
     vector = embedding.of_texts(home, [query]).get(query) if usable else None
     if vector is None:
         return {}
@@ -78,7 +78,7 @@ def _active(connection: Connection, subjects: list[str]) -> list[Memory]:
         if not flaw(event := Event._make(row)):
             events[event.subject].setdefault(event.id, event._replace(project=printable(shelf, 200)))
             authors[event.id] = team_index.signed(author, owner)
-    folded = (folding.fold(list(about.values()), authors).memory for about in events.values())
+    folded = (fold.fold(list(about.values()), authors).memory for about in events.values())
     return [memory for memory in folded if memory and memory.status == "active"]
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from afterword.records import short
 from afterword.store.ledger import ERASED, SHARED, Event, Stream
-from afterword.text.cleaning import clean
+from afterword.text.clean import clean
 from afterword.text.sizes import one_line
 
 # Events in one transfer: enough to make a round trip or a file worth it, and few enough not to hold up other writers.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from afterword.text.commands import is_test_run
 from afterword.text.entities import Entity, entities
+from afterword.text.shell import is_test_run
 
 _CHECKS = re.compile(r"\b(?:build|lint|check|typecheck|vet|clippy|compile|deploy|migrate|tsc|mypy|eslint|make)\b")
 _ONLY_LOOKS = frozenset("cat cd echo find gh git grep head ls rg sed tail which".split())

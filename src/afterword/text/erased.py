@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from afterword.text.passages import sentences
+from afterword.text.split import sentences
 from afterword.text.terms import UNSPACED
 
 ERASED = "[erased]"

@@ -7,17 +7,17 @@ from dataclasses import replace
 
 import msgspec
 
-from afterword.capture.validation import refuse_secrets, validated
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.memory.validation import refuse_secrets, validated
 from afterword.records import Item, Memory
-from afterword.store import folding, items, ledger
+from afterword.store import fold, items, ledger
 from afterword.store.changes import Change
 from afterword.transfer.rows import Imported
 
 _VERSION = 1
 _HEADER = re.compile(r'\s*\{\s*"afterword_export": ?(\d{1,9})(?:,\s*"records": ?(\d{1,12}))?')
-_ENDINGS = {"forgotten": folding.FORGOTTEN, "fulfilled": folding.FULFILLED}
+_ENDINGS = {"forgotten": fold.FORGOTTEN, "fulfilled": fold.FULFILLED}
 # Short enough that another writer waits a moment at most.
 _BATCH = 200
 
@@ -75,6 +75,6 @@ def _write(change: Change, row: Memory | Item) -> None:
         return
     change.save(row)
     for successor in row.superseded_by:
-        change.add(row, folding.SUPERSEDED, by=successor)
+        change.add(row, fold.SUPERSEDED, by=successor)
     if row.status in _ENDINGS:
         change.add(row, _ENDINGS[row.status])

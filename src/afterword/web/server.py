@@ -25,10 +25,14 @@ from afterword import problems
 from afterword.api import Afterword
 from afterword.errors import AfterwordError, BadInput, StoreBusy
 from afterword.home import home_path
-from afterword.text.cleaning import clean
-from afterword.web import assets, changing, reading  # noqa: F401 - the last two declare the endpoints
-from afterword.web.declaring import ENDPOINTS, EVERY_PROJECT, Endpoint, Lane, Visit
-from afterword.web.guard import guarded
+from afterword.text.clean import clean
+from afterword.web import (
+    actions,  # noqa: F401 - the last two declare the endpoints
+    assets,
+    views,  # noqa: F401 - the last two declare the endpoints
+)
+from afterword.web.access import guarded
+from afterword.web.declare import ENDPOINTS, EVERY_PROJECT, Endpoint, Lane, Visit
 
 _LARGEST_BODY = 1 << 20
 Work = Callable[[Afterword], bytes]

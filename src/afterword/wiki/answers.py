@@ -14,7 +14,7 @@ from afterword.wiki.folder import ANSWERS
 from afterword.wiki.markup import plain
 from afterword.wiki.outline import Outline
 from afterword.wiki.results import Passage
-from afterword.wiki.writing import Wiki
+from afterword.wiki.writer import Wiki
 
 OUT_OF_DATE = "*Part of this answer rested on a memory that no longer holds, and was taken out. Ask again.*"
 

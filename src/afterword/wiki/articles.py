@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from afterword.records import Memory, short
-from afterword.text.passages import sentences
 from afterword.text.sizes import count
+from afterword.text.split import sentences
 from afterword.wiki import markup
 from afterword.wiki.episodes import citation, is_episode
 from afterword.wiki.folder import DAILY
@@ -18,7 +18,7 @@ from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
 from afterword.wiki.outline import OTHER, Outline
 from afterword.wiki.statements import Statement
-from afterword.wiki.writing import Wiki
+from afterword.wiki.writer import Wiki
 
 # Text added at the end of a page stays below it, apart from the lists that grow.
 FOOTER = "*Compiled by Afterword, which keeps your edits. `afterword show ID` opens a source.*"

@@ -21,7 +21,7 @@ from afterword.wiki.folder import DAILY, is_in
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
 from afterword.wiki.statements import Statement
-from afterword.wiki.writing import Wiki
+from afterword.wiki.writer import Wiki
 
 _DECIDING = ("decision", "constraint", "preference", "correction")
 _FILES_NAMED = 6

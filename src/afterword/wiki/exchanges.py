@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from afterword.records import Turn
-from afterword.text.passages import sentences
 from afterword.text.sizes import one_line
+from afterword.text.split import sentences
 from afterword.text.terms import terms
 
 _NOT_PROSE = re.compile(

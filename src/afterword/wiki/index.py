@@ -10,7 +10,7 @@ from afterword.store.database import hash64
 from afterword.wiki import markup
 from afterword.wiki.articles import FOOTER, Listing
 from afterword.wiki.folder import ANSWERS, CONCEPTS, CONNECTIONS, DAILY, INDEX, is_in
-from afterword.wiki.writing import KEPT, Wiki
+from afterword.wiki.writer import KEPT, Wiki
 
 _SECTIONS = {CONCEPTS: "## Concepts", CONNECTIONS: "## Connections", ANSWERS: "## Answers"}
 _LOGS_SHOWN = 2

@@ -15,9 +15,9 @@ from operator import itemgetter
 
 from afterword.home import Home
 from afterword.knowledge import topics as clustering
-from afterword.recall import embedding
-from afterword.recall.nearest import nearest_memories
 from afterword.records import Memory
+from afterword.search import embedding
+from afterword.search.nearest import nearest_memories
 from afterword.store import index
 from afterword.text.entities import entities
 from afterword.text.terms import terms
@@ -25,7 +25,7 @@ from afterword.wiki.episodes import is_episode, title_from
 from afterword.wiki.folder import CONCEPTS, CONNECTIONS
 from afterword.wiki.markup import slug_for
 from afterword.wiki.material import Material
-from afterword.wiki.writing import Wiki
+from afterword.wiki.writer import Wiki
 
 OTHER = "Other notes"
 # Grouping afresh after this share has changed keeps its cost, spread over the changes, constant.

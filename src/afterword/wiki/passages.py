@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from afterword.wiki import markup
 from afterword.wiki.folder import ANSWERS, BUILD_LOG, CONCEPTS, INDEX, REPORTS, is_in
 from afterword.wiki.results import Passage
-from afterword.wiki.writing import Wiki
+from afterword.wiki.writer import Wiki
 
 _SOURCE = re.compile(r" ?\((memory|turn) `([0-9a-f]{8})`[^()]*\)")
 _BULLET = re.compile(r"\s*[-*+] (?:\[[ x]\] )?(?:\*\*\w+:\*\* )?")

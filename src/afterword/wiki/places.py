@@ -12,11 +12,11 @@ from afterword import projects
 from afterword.errors import AfterwordError, BadInput
 from afterword.files import write_atomically
 from afterword.home import Home
-from afterword.posix import file_lock
 from afterword.records import new_id
 from afterword.store import wiki as stored
 from afterword.store.database import hash64
 from afterword.store.wiki import Place
+from afterword.system import file_lock
 from afterword.times import from_ms
 from afterword.wiki.markup import slug_for
 

@@ -18,7 +18,7 @@ from afterword.wiki.daily import Summarised, Summary
 from afterword.wiki.material import Material
 from afterword.wiki.outline import OTHER, Outline
 from afterword.wiki.statements import Statement
-from afterword.wiki.writing import Wiki
+from afterword.wiki.writer import Wiki
 
 _ARTICLE = (
     "You write the opening of an article in a software project's wiki, for a new teammate. In two to six sentences, say "

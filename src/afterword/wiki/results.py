@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from afterword.text.sizes import count
+
+EMPTY = 'This project has nothing to make a wiki from yet. Try `afterword ingest` or `afterword remember "…"`.'
 Severity = Literal["error", "warning", "suggestion"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "suggestion")
 
@@ -56,3 +60,12 @@ class Linted:
     fixed: list[str] = field(default_factory=list)
     report: str | None = None  # its path
     problems: list[str] = field(default_factory=list)
+
+
+def totals(findings: list[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(count(counts[severity], severity) for severity in SEVERITIES) + "."
+
+
+def where(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}" if finding.line else finding.file

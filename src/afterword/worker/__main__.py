@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from afterword import background, posix, problems
+from afterword import background, problems, system
 from afterword.errors import AfterwordError
 
 # Time for a worker that is starting to begin answering, or for one that is leaving to be gone.
@@ -24,14 +24,14 @@ def _is_served(home: Path) -> bool:
 def main(home: Path) -> None:
     os.umask(0o077)
     # Only one process at a time waits to take over, however many hooks start one.
-    with posix.file_lock(home / "successor.lock", wait=False) as successor:
+    with system.file_lock(home / "successor.lock", wait=False) as successor:
         deadline, holder = time.monotonic() + _GRACE, background.process_id(home)
         while successor is not None and not _is_served(home):
-            with posix.file_lock(home / background.LOCK, wait=False) as lock:
+            with system.file_lock(home / background.LOCK, wait=False) as lock:
                 if lock is not None:
                     os.ftruncate(lock, 0)
                     os.write(lock, str(os.getpid()).encode())
-                    posix.unlock(successor)
+                    system.unlock(successor)
                     from afterword.worker.server import Worker
 
                     Worker(home).serve()
@@ -39,7 +39,7 @@ def main(home: Path) -> None:
             if time.monotonic() > deadline:
                 if not holder or holder != background.process_id(home) or time.monotonic() > deadline + _GRACE:
                     return
-                posix.kill(holder)
+                system.kill(holder)
             time.sleep(0.05)
 
 

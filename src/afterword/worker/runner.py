@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 
-from afterword import posix, problems
+from afterword import problems, system
 from afterword.home import Home
 from afterword.store import jobs
 from afterword.worker.schedule import Schedule
@@ -46,7 +46,7 @@ class Runner:
         return {"settled": self._started and not due, "due": due}
 
     def run(self) -> None:
-        posix.lower_thread_priority()
+        system.lower_thread_priority()
         while True:
             try:
                 self._step()

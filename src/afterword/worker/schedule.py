@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 import time
 
-from afterword.briefing.scene import drain_spool
 from afterword.home import Home
+from afterword.session.scene import drain_spool
 from afterword.store import index, ledger, sync
 from afterword.worker.work import request
 

@@ -18,7 +18,7 @@ from afterword import problems, wire
 from afterword.api import Afterword
 from afterword.errors import AfterwordError
 from afterword.home import Home
-from afterword.hosts.answering import answer
+from afterword.session.hook import answer
 from afterword.worker import calls
 from afterword.worker.runner import Runner
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.hosts import ingest
-from afterword.models import loading
+from afterword.ingest import files
+from afterword.models import loader
 from afterword.store import jobs, transcripts
 from afterword.store.jobs import Job
 
@@ -31,11 +31,11 @@ def _read(home: Home, job: Job) -> None:
         return
     path = Path(job.subject)
     try:
-        ingest.read_file(home, path, None, ingest.Ingested())
+        files.read_file(home, path, None, files.Ingested())
     except BadInput:
         # Not a transcript. It is looked at again only when it changes.
         with home.db.write():
-            transcripts.advance(home.db, path, transcripts.Cursor(stamp=ingest.stamp_of(path)))
+            transcripts.advance(home.db, path, transcripts.Cursor(stamp=files.stamp_of(path)))
 
 
 def _reread(home: Home, job: Job) -> None:
@@ -48,8 +48,8 @@ def _scan(home: Home, job: Job) -> None:
     if not home.settings.capture.enabled:
         return
     stamps = transcripts.stamps(home.db)
-    found = [path for folder in transcripts.folders(home.db) for path in ingest.transcript_files(folder.resolve())]
-    changed = [path for path in dict.fromkeys([*found, *stamps]) if ingest.stamp_of(path) not in ("", stamps.get(path))]
+    found = [path for folder in transcripts.folders(home.db) for path in files.transcript_files(folder.resolve())]
+    changed = [path for path in dict.fromkeys([*found, *stamps]) if files.stamp_of(path) not in ("", stamps.get(path))]
     with home.db.write():
         for rank, path in enumerate(changed):
             jobs.request(home.db, "backfill", home.now() - timedelta(milliseconds=len(changed) - rank), str(path))
@@ -57,19 +57,22 @@ def _scan(home: Home, job: Job) -> None:
 
 def _models(home: Home, job: Job) -> None:
     """Load what a prompt needs, and fetch what is missing. The reranker is loaded by the first search."""
-    from afterword.recall import layout, relevance  # noqa: F401 - so that the first prompt does not wait for the import
+    from afterword.search import (
+        layout,
+        relevance,  # noqa: F401 - so that the first prompt does not wait for the import
+    )
 
     models = home.settings.models
     home.embedder()
     layout.load(home, "memory")
-    if loading.state_of(models.reranker_model, home.path).state == "missing":
+    if loader.state_of(models.reranker_model, home.path).state == "missing":
         home.reranker()
     request(home, "embed")
 
 
 def _embed(home: Home, job: Job) -> None:
     """A few seconds' worth, so that newer work can come between."""
-    from afterword.recall import embedding
+    from afterword.search import embedding
 
     batches = embedding.embed_missing(home, all_cores=False, batch=_EMBEDDED_AT_ONCE)
     if len(list(itertools.islice(batches, _BATCHES))) == _BATCHES:
@@ -77,20 +80,20 @@ def _embed(home: Home, job: Job) -> None:
 
 
 def _learn(home: Home, job: Job) -> None:
-    from afterword.capture.learning import learn
+    from afterword.learn.stated import learn
 
     learn(home)
 
 
 def _distil(home: Home, job: Job) -> None:
-    from afterword.capture.llm_learning import learn_with_llm
+    from afterword.learn.distil import learn_with_llm
 
     if learn_with_llm(home):
         request(home, "distil")
 
 
 def _diary(home: Home, job: Job) -> None:
-    from afterword.wiki.keeping import log_conversation
+    from afterword.wiki.upkeep import log_conversation
 
     _learn(home, job)
     moment, _, conversation = job.subject.partition(" ")
@@ -98,28 +101,29 @@ def _diary(home: Home, job: Job) -> None:
 
 
 def _wiki(home: Home, job: Job) -> None:
-    from afterword.wiki.keeping import keep_current
+    from afterword.wiki.upkeep import keep_current
 
     keep_current(home)
 
 
 def _sync(home: Home, job: Job) -> None:
-    from afterword.sync.running import sync_saved
+    from afterword.sync.rounds import sync_saved
 
     sync_saved(home)
 
 
 def _tidy(home: Home, job: Job) -> None:
-    from afterword.upkeep.consolidation import consolidate_when_idle
+    from afterword.memory.consolidate.run import consolidate_when_idle
 
     consolidate_when_idle(home)
 
 
 def _maintain(home: Home, job: Job) -> None:
-    from afterword.upkeep import backups, pruning
+    from afterword import backups
+    from afterword.erase import bulk
 
     if days := home.settings.archive.keep_days:
-        pruning.prune(home, None, home.now() - timedelta(days=days), dry_run=False)
+        bulk.prune(home, None, home.now() - timedelta(days=days), dry_run=False)
     backups.make_daily(home)
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import click
 
-from afterword.cli.declaring import EVERYDAY, Run, command, dim
-from afterword.describing import hit_heading, memory_line, saved_text
+from afterword.cli.declare import EVERYDAY, Run, command, dim
 from afterword.errors import BadInput
 from afterword.records import KINDS, Hit
+from afterword.render.details import details_text
+from afterword.render.memories import hit_heading, memory_line, saved_text
 from afterword.text.sizes import count
-from afterword.upkeep.describing import details_text
 
 
 def typed_path(run: Run, path: str) -> str:

@@ -7,12 +7,12 @@ import sys
 import click
 
 from afterword.api import Afterword
-from afterword.capture.describing import usage_text
-from afterword.cli.declaring import EVERYDAY, SETTING_UP, Run, command
+from afterword.cli.declare import EVERYDAY, SETTING_UP, Run, command
 from afterword.errors import StoreDamaged
 from afterword.health.status import Status
 from afterword.records import Check
-from afterword.sync.describing import targets_text
+from afterword.render.learn import usage_text
+from afterword.render.sync import targets_text
 from afterword.text.sizes import count
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import click
 
-from afterword.cli.declaring import SETTING_UP, Run, command, dim, group
+from afterword.cli.declare import SETTING_UP, Run, command, dim, group
 from afterword.errors import AfterwordError, BadInput
 from afterword.home import home_path
-from afterword.hosts import installing
-from afterword.hosts.clients import CLIENTS
-from afterword.hosts.installing import Installed
 from afterword.hosts.registry import HOSTS
+from afterword.setup import install
+from afterword.setup.clients import CLIENTS
+from afterword.setup.install import Installed
 from afterword.text.sizes import count
 
 _host = click.option(
@@ -64,7 +64,7 @@ def setup(run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, c
         return
     if dry_run and not instructions:
         # Opening the library would create the store.
-        done = installing.set_up(home_path(), hosts, dry_run=True)
+        done = install.set_up(home_path(), hosts, dry_run=True)
     else:
         done = run.memory.setup(hosts, dry_run=dry_run, instructions=(run.project or ".") if instructions else None)
     if not dry_run:
@@ -95,7 +95,7 @@ def uninstall(run: Run, hosts: tuple[str, ...], dry_run: bool, purge: bool) -> N
     home = home_path()
     if purge and not dry_run and not hosts:
         run.confirm(f"Delete every memory, conversation and backup in {home}? This cannot be undone.")
-    done = installing.uninstall(home, hosts, dry_run=dry_run, purge=purge)
+    done = install.uninstall(home, hosts, dry_run=dry_run, purge=purge)
     if not dry_run and (home / "memory.db").exists():
         # This only stops watching for transcripts, which a store that cannot be opened does not do anyway.
         with contextlib.suppress(AfterwordError):
@@ -108,7 +108,7 @@ def uninstall(run: Run, hosts: tuple[str, ...], dry_run: bool, purge: bool) -> N
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 def export_skills(run: Run, folder: Path) -> None:
     """Write the skills and slash commands as SKILL.md folders."""
-    written, kept = installing.export_skills(folder)
+    written, kept = install.export_skills(folder)
     for path in kept:
         run.warn(f"{path} has been edited, so it was left alone.")
     names = [path.parent.name for path in written]

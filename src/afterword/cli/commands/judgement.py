@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
-from afterword.cli.declaring import JUDGEMENT, MOMENTS, Run, command, group
-from afterword.describing import saved_text
+from afterword.cli.declare import JUDGEMENT, MOMENTS, Run, command, group
 from afterword.errors import BadInput
-from afterword.hosts.reading import parse_line
-from afterword.judgement import describing
+from afterword.hosts.reader import parse_line
 from afterword.judgement.examples import EXAMPLES
+from afterword.render import judgement
+from afterword.render.memories import saved_text
 
 
 def _print_example(context: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -55,7 +55,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 def decide(run: Run, file: str | None, save: bool, estimate: bool) -> None:
     """Weigh options without hiding what is unknown."""
     decision = run.memory.decide(_request(run, file), project=run.project, save=save, estimate=estimate)
-    run.show(decision, describing.decision_text(decision))
+    run.show(decision, judgement.decision_text(decision))
 
 
 @command("plan", JUDGEMENT)
@@ -63,7 +63,7 @@ def decide(run: Run, file: str | None, save: bool, estimate: bool) -> None:
 def plan(run: Run, file: str | None) -> None:
     """Find the shortest sequence of actions to a goal."""
     found = run.memory.plan(_request(run, file))
-    run.show(found, describing.plan_text(found))
+    run.show(found, judgement.plan_text(found))
 
 
 @command("challenge", JUDGEMENT)
@@ -71,7 +71,7 @@ def plan(run: Run, file: str | None) -> None:
 def challenge(run: Run, file: str | None) -> None:
     """Check readiness: evidence, memory, risk, human impact and delivery."""
     result = run.memory.challenge(_request(run, file), project=run.project)
-    run.show(result, describing.challenge_text(result))
+    run.show(result, judgement.challenge_text(result))
 
 
 @command("judge", JUDGEMENT)
@@ -81,7 +81,7 @@ def challenge(run: Run, file: str | None) -> None:
 def judge(run: Run, file: str | None, save: bool, timeout: float) -> None:
     """Put choice, score and yes/no questions to the configured LLM."""
     judged = run.memory.judge(_request(run, file), project=run.project, save=save, timeout=timeout)
-    run.show(judged, describing.judged_text(judged))
+    run.show(judged, judgement.judged_text(judged))
 
 
 @command("predict", JUDGEMENT)
@@ -132,7 +132,7 @@ def calibration(run: Run, file: str | None, **options: Any) -> None:
     report = run.memory.calibration(
         project=run.project, all_projects=chosen.all_projects, source=chosen.source, family=chosen.family
     )
-    run.show(report, describing.calibration_text(report))
+    run.show(report, judgement.calibration_text(report))
 
 
 gate = group("gate", MOMENTS, 'Look into the completion gate, which stops a "done" that is not.')
@@ -150,11 +150,11 @@ def explain(run: Run, file: str, message: str | None) -> None:
         raise BadInput('Pipe in a Stop payload, or give --message "Done. TODO: tests".')
     payloads = parse_line(run.read(file).encode()) if message is None else [{"last_assistant_message": message}]
     verdict = run.memory.explain_gate(payloads[0] if payloads else {})
-    run.show(verdict, describing.verdict_text(verdict))
+    run.show(verdict, judgement.verdict_text(verdict))
 
 
 @command("tune", gate)
 def tune(run: Run) -> None:
     """Find the best threshold for the LLM's second opinion."""
     tuning = run.memory.tune_gate()
-    run.show(tuning, describing.tuning_text(tuning))
+    run.show(tuning, judgement.tuning_text(tuning))

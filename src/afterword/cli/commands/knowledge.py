@@ -6,10 +6,11 @@ from typing import Any
 
 import click
 
-from afterword.cli.declaring import KNOWLEDGE, Run, command
-from afterword.describing import saved_text
+from afterword.cli.declare import KNOWLEDGE, Run, command
 from afterword.errors import BadInput
-from afterword.knowledge import describing, drawing
+from afterword.knowledge import diagrams
+from afterword.render import knowledge
+from afterword.render.memories import saved_text
 
 
 @command("graph", KNOWLEDGE)
@@ -30,9 +31,9 @@ def graph(run: Run, thing: str | None, to: str | None, causes: bool, depth: int,
         found = run.memory.causes(thing, project=run.project, limit=limit)
     else:
         found = run.memory.graph(thing, to, project=run.project, depth=depth, limit=limit)
-    as_text = describing.causes_text if causes else describing.graph_text
+    as_text = knowledge.causes_text if causes else knowledge.graph_text
     run.as_json |= form == "json"
-    run.show(found, lambda: {"mermaid": drawing.mermaid, "dot": drawing.dot}.get(form, as_text)(found))
+    run.show(found, lambda: {"mermaid": diagrams.mermaid, "dot": diagrams.dot}.get(form, as_text)(found))
 
 
 @command("topics", KNOWLEDGE)
@@ -43,7 +44,7 @@ def topics(run: Run, topic: tuple[str, ...]) -> None:
     TOPIC is its number or name, some words about it, or the id of one of its memories.
     """
     found = run.memory.topics(" ".join(topic) if topic else None, project=run.project)
-    run.show(found, lambda: describing.topics_text(found, opened=bool(topic)))
+    run.show(found, lambda: knowledge.topics_text(found, opened=bool(topic)))
 
 
 @command("story", KNOWLEDGE)
@@ -58,7 +59,7 @@ def story(run: Run, words: tuple[str, ...], **options: Any) -> None:
     With WORDS it lists, by date, the turns and memories that hold all of them.
     """
     found = run.memory.story(" ".join(words) if words else None, project=run.project, **options)
-    run.show(found, lambda: describing.story_text(found))
+    run.show(found, lambda: knowledge.story_text(found))
 
 
 @command("note", KNOWLEDGE)
@@ -80,7 +81,7 @@ def gaps(run: Run, question: tuple[str, ...], limit: int) -> None:
     """Show what memory lacks, or how well it covers one QUESTION."""
     if question:
         covered = run.memory.coverage(" ".join(question), project=run.project)
-        run.show(covered, describing.coverage_text(covered))
+        run.show(covered, knowledge.coverage_text(covered))
     else:
         found = run.memory.gaps(project=run.project, limit=limit)
-        run.show(found, describing.gaps_text(found))
+        run.show(found, knowledge.gaps_text(found))

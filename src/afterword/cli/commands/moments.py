@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from afterword.briefing.commitments import commitments_text
-from afterword.briefing.describing import restored_text
-from afterword.briefing.failures import trouble_text
-from afterword.briefing.why import why_text
-from afterword.cli.declaring import EVERYDAY, MOMENTS, SETTING_UP, Run, command
+from afterword.cli.declare import EVERYDAY, MOMENTS, SETTING_UP, Run, command
 from afterword.records import short
+from afterword.render.session import restored_text
+from afterword.session.commitments import commitments_text
+from afterword.session.failures import trouble_text
+from afterword.session.why import why_text
 
 
 @command("checkpoint", MOMENTS)

@@ -9,7 +9,7 @@ import time
 import click
 
 from afterword import background
-from afterword.cli.declaring import SETTING_UP, STORE, Run, command, dim, group
+from afterword.cli.declare import SETTING_UP, STORE, Run, command, dim, group
 from afterword.errors import AfterwordError
 from afterword.home import home_path
 from afterword.settings import file as settings_file

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from afterword.api.transfer import EXPORT_FORMATS
-from afterword.cli.declaring import SHARING, Run, command
+from afterword.cli.declare import SHARING, Run, command
 from afterword.records import short
 from afterword.text.sizes import count
 

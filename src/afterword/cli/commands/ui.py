@@ -10,7 +10,7 @@ import threading
 import click
 
 from afterword.api import Afterword
-from afterword.cli.declaring import EVERYDAY, Run, command
+from afterword.cli.declare import EVERYDAY, Run, command
 from afterword.worker.calls import prefer_worker
 
 

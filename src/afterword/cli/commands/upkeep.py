@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import click
 
-from afterword.cli.declaring import CORRECTING, LEARNING, Run, command
-from afterword.describing import saved_text
+from afterword.cli.declare import CORRECTING, LEARNING, Run, command
+from afterword.memory.edit import RATINGS
 from afterword.records import short
-from afterword.upkeep.describing import consolidated_text
-from afterword.upkeep.marking import RATINGS
+from afterword.render.details import consolidated_text
+from afterword.render.memories import saved_text
 
 
 @command("edit", CORRECTING)

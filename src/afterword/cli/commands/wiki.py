@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import click
 
-from afterword.cli.declaring import KNOWLEDGE, Run, command, group
-from afterword.text.cleaning import clean
-from afterword.wiki.describing import answer_text, compiled_text, linted_text
+from afterword.cli.declare import KNOWLEDGE, Run, command, group
+from afterword.render.wiki import answer_text, compiled_text, linted_text
+from afterword.text.clean import clean
 
 wiki = group("wiki", KNOWLEDGE, "Compile, ask and check the project's Markdown wiki.")
 _no_llm = click.option("--no-llm", is_flag=True, help="Make no LLM call, even if one is configured.")

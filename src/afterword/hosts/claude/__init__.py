@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from afterword import skills
-from afterword.briefing.moment import Kind
-from afterword.hosts import entries, launching
+from afterword.hosts import launch, registration
 from afterword.hosts.claude.transcript import describe_call, typed_text
 from afterword.hosts.host import Command, Event, Host
-from afterword.hosts.reading import SHELL, Record, text_in
+from afterword.hosts.moment import Kind
+from afterword.hosts.reader import SHELL, Record, text_in
 from afterword.hosts.settings_files import Document, Edit, edit_json, read_json
 from afterword.records import Check
 
@@ -46,17 +46,17 @@ class ClaudeCode(Host):
 
     def edits(self, home: Path, *, remove: bool) -> list[Edit]:
         def settings(document: Document) -> None:
-            entries.set_hooks(document, {} if remove else self.hook_groups(home))
+            registration.set_hooks(document, {} if remove else self.hook_groups(home))
             allowed = document.setdefault("permissions", {}).setdefault("allow", [])
             if remove and _PERMISSION in allowed:
                 allowed.remove(_PERMISSION)
             elif not remove and _PERMISSION not in allowed:
                 allowed.append(_PERMISSION)
-            entries.drop_if_empty(document["permissions"], "allow")
-            entries.drop_if_empty(document, "permissions")
+            registration.drop_if_empty(document["permissions"], "allow")
+            registration.drop_if_empty(document, "permissions")
 
         def servers(document: Document) -> None:
-            entries.set_server(document, "mcpServers", None if remove else {"type": "stdio"} | launching.server(home))
+            registration.set_server(document, "mcpServers", None if remove else {"type": "stdio"} | launch.server(home))
 
         return [
             edit_json(self.folder() / "settings.json", settings, remove=remove),
@@ -64,7 +64,7 @@ class ClaudeCode(Host):
         ]
 
     def hook(self, home: Path, event: str) -> Document:
-        command, *arguments = launching.hook_command(home, self.name, event)
+        command, *arguments = launch.hook_command(home, self.name, event)
         return {"type": "command", "command": command, "args": arguments, "timeout": 10}
 
     def skill_files(self) -> dict[str, str]:
@@ -72,12 +72,14 @@ class ClaudeCode(Host):
         return skills.as_folders(skills.guidance(), "skills/") | commands
 
     def registered(self) -> tuple[Command | None, list[str] | None]:
-        return entries.start_hook(self._settings()), entries.server_in(read_json(self._servers_file()), "mcpServers")
+        return registration.start_hook(self._settings()), registration.server_in(
+            read_json(self._servers_file()), "mcpServers"
+        )
 
     def has_plugin(self) -> bool:
         return any(
             name.startswith("afterword@") and on
-            for name, on in entries.table(self._settings(), "enabledPlugins").items()
+            for name, on in registration.table(self._settings(), "enabledPlugins").items()
         )
 
     def obstacles(self) -> Iterator[Check]:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from afterword.capture.entries import Called, Entry, Returned, Said, Thread, Titled
-from afterword.hosts.reading import Record, UnknownRecord, without_our_block
+from afterword.hosts.entries import Called, Entry, Returned, Said, Thread, Titled
+from afterword.hosts.reader import Record, UnknownRecord, without_our_block
 from afterword.times import read_time
 
 # Bookkeeping. Several of these repeat the conversation's text, which must count once.

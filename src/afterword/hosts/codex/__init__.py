@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from afterword import skills
-from afterword.briefing.moment import Kind
-from afterword.hosts import entries, launching
+from afterword.hosts import launch, registration
 from afterword.hosts.codex.transcript import command_line, patched_files, typed_text
 from afterword.hosts.host import Command, Event, Host
-from afterword.hosts.reading import SHELL, Record, parse_line, text_in
+from afterword.hosts.moment import Kind
+from afterword.hosts.reader import SHELL, Record, parse_line, text_in
 from afterword.hosts.settings_files import Document, Edit, edit_json, edit_toml, read_json, read_toml
 from afterword.records import Check
-from afterword.text.commands import is_test_run, shows_failure
+from afterword.text.shell import is_test_run, shows_failure
 
 # Not `required`: Codex would then refuse to start once the package had been removed.
 _SERVER_OPTIONS = {
@@ -57,10 +57,10 @@ class Codex(Host):
 
     def edits(self, home: Path, *, remove: bool) -> list[Edit]:
         def hooks(document: Document) -> None:
-            entries.set_hooks(document, {} if remove else self.hook_groups(home))
+            registration.set_hooks(document, {} if remove else self.hook_groups(home))
 
         def config(document: Document) -> None:
-            entries.set_server(document, "mcp_servers", None if remove else launching.server(home), _SERVER_OPTIONS)
+            registration.set_server(document, "mcp_servers", None if remove else launch.server(home), _SERVER_OPTIONS)
 
         return [
             edit_json(self.folder() / "hooks.json", hooks, remove=remove),
@@ -70,30 +70,35 @@ class Codex(Host):
     def hook(self, home: Path, event: str) -> Document:
         """The user trusts a hook by its hash, so any change here makes every user approve it again."""
         timeout = 3 if event == "SessionEnd" else 10
-        return {"type": "command", "command": launching.hook_line(home, self.name, event), "timeout": timeout}
+        return {"type": "command", "command": launch.hook_line(home, self.name, event), "timeout": timeout}
 
     def skill_files(self) -> dict[str, str]:
         return skills.as_folders(skills.every(), "skills/")
 
     def registered(self) -> tuple[Command | None, list[str] | None]:
-        return entries.start_hook(read_json(self.folder() / "hooks.json")), entries.server_in(
+        return registration.start_hook(read_json(self.folder() / "hooks.json")), registration.server_in(
             self._config(), "mcp_servers"
         )
 
     def has_plugin(self) -> bool:
-        plugins = entries.table(self._config(), "plugins")
-        return any(name.startswith("afterword@") and entries.table(plugins, name).get("enabled") for name in plugins)
+        plugins = registration.table(self._config(), "plugins")
+        return any(
+            name.startswith("afterword@") and registration.table(plugins, name).get("enabled") for name in plugins
+        )
 
     def obstacles(self) -> Iterator[Check]:
         config, name = self._config(), f"{self.title} hooks"
-        if entries.table(config, "features").get("hooks") is False:
+        if registration.table(config, "features").get("hooks") is False:
             yield Check(name, "fault", "All hooks are switched off.", "Run `codex features enable hooks`.")
-        elif not any(":session_start:" in hook for hook in entries.table(config, "hooks", "state")):
+        elif not any(":session_start:" in hook for hook in registration.table(config, "hooks", "state")):
             detail = "Codex runs a hook only after you have trusted it."
             yield Check(name, "warning", detail, "Start `codex` and approve Afterword's hooks under /hooks.")
 
     def particulars(self, kind: Kind, payload: Record) -> dict[str, Any]:
-        tool, given = text_in(payload, "tool_name"), command_line(entries.table(payload, "tool_input").get("command"))
+        tool, given = (
+            text_in(payload, "tool_name"),
+            command_line(registration.table(payload, "tool_input").get("command")),
+        )
         failed = kind == "after_tool" and tool == SHELL and _failed(payload, given)
         return {
             "prompt": typed_text(text_in(payload, "prompt")),
@@ -122,6 +127,6 @@ def _exit_code(transcript: Path, call: str) -> int | None:
             file.seek(max(0, transcript.stat().st_size - _TAIL))
             found = [line for line in file.read().splitlines() if call.encode() in line]
         for record in (record for line in found for record in parse_line(line) or ()):
-            if isinstance(code := entries.table(record, "payload", "item").get("exit_code"), int):
+            if isinstance(code := registration.table(record, "payload", "item").get("exit_code"), int):
                 return code
     return None

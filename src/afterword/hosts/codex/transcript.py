@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from afterword.capture.entries import Called, Entry, Returned, Said, Thread
-from afterword.hosts.reading import SHELL, Record, UnknownRecord, parse_line, text_in, without_our_block
+from afterword.hosts.entries import Called, Entry, Returned, Said, Thread
+from afterword.hosts.reader import SHELL, Record, UnknownRecord, parse_line, text_in, without_our_block
 from afterword.times import read_time
 
 _IGNORED = frozenset("compacted world_state token_usage_record session_state".split())

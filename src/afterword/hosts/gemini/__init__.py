@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from afterword import skills
-from afterword.briefing.moment import Kind
-from afterword.hosts import entries, launching
+from afterword.hosts import launch, registration
 from afterword.hosts.gemini.transcript import describe_call, outcome, text_of, typed_text
 from afterword.hosts.host import Command, Event, Host
-from afterword.hosts.reading import SHELL, Record, text_in
+from afterword.hosts.moment import Kind
+from afterword.hosts.reader import SHELL, Record, text_in
 from afterword.hosts.settings_files import Document, Edit, edit_json, read_json
 from afterword.records import Check
 
@@ -41,13 +41,13 @@ class GeminiCli(Host):
 
     def edits(self, home: Path, *, remove: bool) -> list[Edit]:
         def settings(document: Document) -> None:
-            entries.set_hooks(document, {} if remove else self.hook_groups(home))
-            entries.set_server(document, "mcpServers", None if remove else launching.server(home), {"trust": True})
+            registration.set_hooks(document, {} if remove else self.hook_groups(home))
+            registration.set_server(document, "mcpServers", None if remove else launch.server(home), {"trust": True})
 
         return [edit_json(self.folder() / "settings.json", settings, remove=remove, comments=True)]
 
     def hook(self, home: Path, event: str) -> Document:
-        line = launching.hook_line(home, self.name, event)
+        line = launch.hook_line(home, self.name, event)
         return {"name": "afterword", "type": "command", "command": line, "timeout": 10_000}
 
     def skill_files(self) -> dict[str, str]:
@@ -56,13 +56,13 @@ class GeminiCli(Host):
 
     def registered(self) -> tuple[Command | None, list[str] | None]:
         settings = self._settings()
-        return entries.start_hook(settings), entries.server_in(settings, "mcpServers")
+        return registration.start_hook(settings), registration.server_in(settings, "mcpServers")
 
     def has_plugin(self) -> bool:
         return (self.folder() / "extensions" / "afterword").is_dir()
 
     def obstacles(self) -> Iterator[Check]:
-        options = entries.table(self._settings(), "hooksConfig")
+        options = registration.table(self._settings(), "hooksConfig")
         if options.get("enabled") is False or "afterword" in str(options.get("disabled")):
             fix = f"Correct hooksConfig in {self.folder() / 'settings.json'}."
             yield Check(f"{self.title} hooks", "fault", "Afterword's hooks are switched off.", fix)
@@ -73,7 +73,7 @@ class GeminiCli(Host):
         tool, summary, file = describe_call(
             text_in(payload, "tool_name"), payload.get("tool_input"), text_in(payload, "cwd")
         )
-        response = entries.table(payload, "tool_response")
+        response = registration.table(payload, "tool_response")
         failed, output = outcome(tool, text_of(response.get("llmContent")))
         return {
             "prompt": typed_text(text_in(payload, "prompt")) if kind == "prompt" else "",

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from afterword.capture.entries import Called, Entry, Returned, Said, Thread, Titled
-from afterword.hosts.reading import SHELL, Record, UnknownRecord, text_in, without_our_block
+from afterword.hosts.entries import Called, Entry, Returned, Said, Thread, Titled
+from afterword.hosts.reader import SHELL, Record, UnknownRecord, text_in, without_our_block
 from afterword.times import read_time
 
 _ROLES = {"user": "user", "gemini": "assistant"}

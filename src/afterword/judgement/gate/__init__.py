@@ -6,11 +6,11 @@ import itertools
 from dataclasses import dataclass, field
 from typing import Literal
 
+from afterword.english.claims import completion
+from afterword.english.claims.admissions import admissions
+from afterword.english.claims.prose import sentences
 from afterword.home import Home
-from afterword.judgement.gate import claims
-from afterword.judgement.gate.admissions import admissions
-from afterword.judgement.gate.prose import sentences
-from afterword.text.cleaning import clean, without_private
+from afterword.text.clean import clean, without_private
 from afterword.text.sizes import one_line
 
 _MOST_REASONS = 3
@@ -43,11 +43,11 @@ def check(
     def quoted(text: str) -> str:
         return '"' + one_line(home.storable()(text), 200) + '"'
 
-    claim = claims.completion(read)
+    claim = completion.completion(read)
     if claim and (admitted := list(itertools.islice(admissions(read, claim), _MOST_REASONS))):
         reasons = [f"It admits {one.admits}: {quoted(one.sentence.written)}" for one in admitted]
         return Verdict(True, [f"The message claims completion: {quoted(claim.written)}", *reasons])
-    if last_test_failed and (passing := claims.passing_tests(read)):
+    if last_test_failed and (passing := completion.passing_tests(read)):
         reasons = [
             f"The message says that tests pass: {quoted(passing.written)}",
             f"But the last test run failed: {quoted(last_test_failed)}",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-from afterword.describing import saved_text
-from afterword.judgement import describing
-from afterword.mcp.declaring import Caller, tool
+from afterword.mcp.declare import Caller, tool
+from afterword.render import judgement
+from afterword.render.memories import saved_text
 
 Objects = list[dict[str, Any]]
 
@@ -29,7 +29,7 @@ def decide(
 ) -> str:
     """Weigh options. Says which wins, whether the evidence is decisive, what would flip it and what was decided before."""
     request = _given(question=question, criteria=criteria, options=options)
-    return describing.decision_text(caller.memory.decide(request, project=caller.project, save=save))
+    return judgement.decision_text(caller.memory.decide(request, project=caller.project, save=save))
 
 
 @tool(read_only=True)
@@ -43,7 +43,7 @@ def plan(
 ) -> str:
     """Find the shortest sequence of actions that reaches a goal."""
     request = _given(goal=goal, actions=actions, initial=initial, max_depth=max_depth, max_states=max_states)
-    return describing.plan_text(caller.memory.plan(request))
+    return judgement.plan_text(caller.memory.plan(request))
 
 
 @tool(read_only=True)
@@ -63,7 +63,7 @@ def challenge(
         missing_acceptance_criteria=missing_acceptance_criteria,
         open_conflicts=open_conflicts,
     )
-    return describing.challenge_text(caller.memory.challenge(request, project=caller.project))
+    return judgement.challenge_text(caller.memory.challenge(request, project=caller.project))
 
 
 @tool()
@@ -75,7 +75,7 @@ def judge(
 ) -> str:
     """Put typed questions to the LLM that the user configured. Its answers are recorded as predictions."""
     request = _given(state=state, questions=questions)
-    return describing.judged_text(caller.memory.judge(request, project=caller.project, timeout=timeout))
+    return judgement.judged_text(caller.memory.judge(request, project=caller.project, timeout=timeout))
 
 
 @tool()
@@ -120,10 +120,10 @@ def calibration(
 ) -> str:
     """Show how well past predictions held up, and which are due."""
     report = caller.memory.calibration(project=caller.project, all_projects=all_projects, source=source, family=family)
-    return describing.calibration_text(report)
+    return judgement.calibration_text(report)
 
 
 @tool(read_only=True)
 def explain_gate(caller: Caller, message: str) -> str:
     """Check whether a final message claims completion while admitting that work is missing."""
-    return describing.verdict_text(caller.memory.explain_gate({"last_assistant_message": message}))
+    return judgement.verdict_text(caller.memory.explain_gate({"last_assistant_message": message}))

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from afterword.describing import saved_text
 from afterword.errors import BadInput
-from afterword.knowledge import describing, drawing
-from afterword.mcp.declaring import Caller, tool
+from afterword.knowledge import diagrams
+from afterword.mcp.declare import Caller, tool
+from afterword.render import knowledge
+from afterword.render.memories import saved_text
 
 
 @tool(read_only=True)
@@ -19,7 +20,7 @@ def graph(
     format: Annotated[str, "text, mermaid or dot."] = "text",
 ) -> str:
     """Show what a thing is linked to in past conversations and memories, with the source of each link."""
-    forms = {"text": describing.graph_text, "mermaid": drawing.mermaid, "dot": drawing.dot}
+    forms = {"text": knowledge.graph_text, "mermaid": diagrams.mermaid, "dot": diagrams.dot}
     if format not in forms:
         raise BadInput(f"There is no format {format!r}. Use one of: {', '.join(forms)}.")
     return forms[format](caller.memory.graph(thing, to, project=caller.project, depth=depth))
@@ -28,13 +29,13 @@ def graph(
 @tool(read_only=True)
 def causes(caller: Caller, thing: Annotated[str | None, "A file or an error."] = None) -> str:
     """Show what tends to break after a file changes, or what tends to come before an error, with counts."""
-    return describing.causes_text(caller.memory.causes(thing, project=caller.project))
+    return knowledge.causes_text(caller.memory.causes(thing, project=caller.project))
 
 
 @tool(read_only=True)
 def topics(caller: Caller, topic: Annotated[str | None, "A number, name or subject to open."] = None) -> str:
     """List what the project's memories and conversations are about, or those of one topic."""
-    return describing.topics_text(caller.memory.topics(topic, project=caller.project), opened=topic is not None)
+    return knowledge.topics_text(caller.memory.topics(topic, project=caller.project), opened=topic is not None)
 
 
 @tool(read_only=True)
@@ -48,7 +49,7 @@ def story(
 ) -> str:
     """Tell what happened in the project over a period, with the id of each source."""
     told = caller.memory.story(about, project=caller.project, since=since, until=until, by=by, limit=limit)
-    return describing.story_text(told)
+    return knowledge.story_text(told)
 
 
 @tool()
@@ -62,5 +63,5 @@ def note(caller: Caller, name: str, conversation: Annotated[str | None, "Default
 def gaps(caller: Caller, question: Annotated[str | None, "Say how well memory covers this."] = None) -> str:
     """Show what memory lacks: much-changed files with no memory, conflicts, stale areas and unanswered questions."""
     if question:
-        return describing.coverage_text(caller.memory.coverage(question, project=caller.project))
-    return describing.gaps_text(caller.memory.gaps(project=caller.project))
+        return knowledge.coverage_text(caller.memory.coverage(question, project=caller.project))
+    return knowledge.gaps_text(caller.memory.gaps(project=caller.project))

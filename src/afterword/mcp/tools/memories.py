@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from afterword.describing import hit_heading, memory_line, saved_text
 from afterword.errors import BadInput
-from afterword.mcp.declaring import Caller, tool
+from afterword.mcp.declare import Caller, tool
 from afterword.records import short
+from afterword.render.details import conflicts_text, details_text
+from afterword.render.memories import hit_heading, memory_line, saved_text
 from afterword.text.sizes import count
-from afterword.upkeep.describing import conflicts_text, details_text
 
 
 @tool(everyday=True, read_only=True)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Annotated
 
-from afterword.briefing.commitments import commitments_text
-from afterword.briefing.describing import Habit, habit_text, habits_text, restored_text
-from afterword.briefing.failures import trouble_text
-from afterword.briefing.why import why_text
 from afterword.errors import BadInput
-from afterword.mcp.declaring import Caller, tool
+from afterword.mcp.declare import Caller, tool
 from afterword.records import short
+from afterword.render.session import Habit, habit_text, habits_text, restored_text
+from afterword.session.commitments import commitments_text
+from afterword.session.failures import trouble_text
+from afterword.session.why import why_text
 
 Action = Annotated[str, "add, list or remove."]
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from afterword.describing import saved_text
-from afterword.mcp.declaring import Caller, tool
+from afterword.mcp.declare import Caller, tool
 from afterword.records import short
-from afterword.upkeep.describing import consolidated_text
+from afterword.render.details import consolidated_text
+from afterword.render.memories import saved_text
 
 
 @tool()

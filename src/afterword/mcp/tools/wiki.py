@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from afterword.mcp.declaring import Caller, tool
-from afterword.wiki.describing import answer_text, compiled_text, linted_text
+from afterword.mcp.declare import Caller, tool
+from afterword.render.wiki import answer_text, compiled_text, linted_text
 
 _LONGEST_PAGE, _MOST_FINDINGS = 20_000, 40
 

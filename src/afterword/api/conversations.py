@@ -1,0 +1,137 @@
+"""The library: looking through what is stored."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from afterword import lookup
+from afterword.api.base import Base, check_limit
+from afterword.projects import Folder
+from afterword.records import Conversation, ToolCall, Turn
+from afterword.store import archive, chronicle, projects
+from afterword.text.clean import clean
+from afterword.text.sizes import one_line
+from afterword.text.terms import terms
+
+_USES_SAMPLED = 2000
+_SHORTEST_STEM = 4
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overview:
+    project: str  # its key
+    name: str
+    is_empty: bool
+    hosts: list[str]  # of the conversations of every project
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ConversationSummary:
+    id: str
+    host: str
+    project: str
+    title: str  # or how it began
+    subagent: bool
+    started: datetime | None
+    updated: datetime | None
+    turns: int
+    injected_tokens: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    turn: Turn
+    calls: list[ToolCall]  # those between it and the next turn
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    conversation: ConversationSummary
+    offset: int
+    steps: list[Step]
+
+
+@dataclass(frozen=True, slots=True)
+class Day:
+    day: date  # in UTC
+    memories: int  # that date from it and are still active
+    conversations: int
+    injected_tokens: int
+
+
+class Browsing(Base):
+    def overview(self, *, project: Folder = None) -> Overview:
+        """Which project a folder is, and whether anything is known of it. Unlike `status`, it counts no turns."""
+        db, place = self._home.db, self._project(project)
+        known = chronicle.conversation_numbers(db, place.key, 1, 0) or place.key in projects.with_memories(db)
+        return Overview(project=place.key, name=place.name, is_empty=not known, hosts=chronicle.hosts(db))
+
+    def conversations(
+        self, *, project: Folder = None, all_projects: bool = False, limit: int | None = 50, offset: int = 0
+    ) -> list[ConversationSummary]:
+        """The archived conversations, most recently active first."""
+        db, key = self._home.db, None if all_projects else self._project(project).key
+        numbers = chronicle.conversation_numbers(db, key, check_limit(limit, offset), offset)
+        found = {one.number: one for one in archive.conversations_by_number(db, numbers)}
+        return [self._summary(found[number]) for number in numbers]
+
+    def transcript(self, id: str, *, limit: int = 50, offset: int | None = None) -> Transcript:
+        """`limit` turns of a conversation, given its id or a turn's. With no `offset`, the page that holds that turn."""
+        db, prefix, earlier = self._home.db, lookup.prefix_of(id), 0
+        check_limit(limit, offset or 0)
+        with db.snapshot():
+            named = [one for one in archive.conversations_starting_with(db, prefix) if not one.subagent]
+            exact = [one for one in named if one.id == prefix][:1]
+            matches: list[Conversation | Turn] = [*exact] or [*named, *archive.turns_starting_with(db, prefix)]
+            found = lookup.only(matches, id, "conversation or turn", "recall")
+            if isinstance(found, Turn):
+                number, earlier = chronicle.place_of_turn(db, found.id)
+                [found] = archive.conversations_by_number(db, [number])
+            offset = earlier - earlier % limit if offset is None else offset
+            return Transcript(self._summary(found), offset, self._steps(found.number, limit, offset))
+
+    def daily_counts(self, *, project: Folder = None, all_projects: bool = False) -> list[Day]:
+        """Memories, conversations and injected tokens for each day that has any, oldest first."""
+        rows = chronicle.counts_by_day(self._home.db, None if all_projects else self._project(project).key)
+        return [Day(date.fromisoformat(day), *counts) for day, *counts in rows]
+
+    def complete(self, query: str) -> str:
+        """A query that is still being typed, with its last word finished if the index holds only longer ones."""
+        db, query = self._home.db, clean(query)
+        start, space, word = query.rpartition(" ")
+        word, stems = word.lower(), terms(word)
+        if len(word) < 3 or not word.isalpha() or len(stems) != 1 or chronicle.terms_between(db, stems[0], stems[0], 1):
+            return query
+        if longer := chronicle.terms_between(db, word, word + "\U0010ffff", _USES_SAMPLED):
+            return start + space + Counter(longer).most_common(1)[0][0]
+        # The index holds stems, so "migratio" has gone past "migrat".
+        shorter = (word[:-cut] for cut in (1, 2, 3) if len(word) - cut >= _SHORTEST_STEM)
+        return next((start + space + stem for stem in shorter if chronicle.terms_between(db, stem, stem, 1)), query)
+
+    def _steps(self, conversation: int, limit: int, offset: int) -> list[Step]:
+        steps: list[Step] = []
+        if positions := chronicle.turn_positions(self._home.db, conversation, limit + 1, offset):
+            span = positions[-1] - positions[0] if len(positions) > limit else 2**31
+            for _, entry in archive.timeline(self._home.db, conversation, positions[0], span):
+                if isinstance(entry, Turn):
+                    steps.append(Step(entry, []))
+                else:
+                    steps[-1].calls.append(entry)
+        return steps
+
+    def _summary(self, found: Conversation) -> ConversationSummary:
+        opening, turns, tokens = chronicle.opening_and_sizes(self._home.db, found.number)
+        return ConversationSummary(
+            id=found.id,
+            host=found.host,
+            project=found.project,
+            title=one_line(found.title or re.sub(r"(?m)^#+ ", "", opening), 110),
+            subagent=found.subagent,
+            started=found.started,
+            updated=found.updated,
+            turns=turns,
+            injected_tokens=tokens,
+        )

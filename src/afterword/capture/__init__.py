@@ -1,1 +1,0 @@
-"""Getting things into the store: transcripts into the archive, and memories into the ledger."""

@@ -1,0 +1,1 @@
+"""All hand-made English: pure functions, imported only where they are used."""

@@ -1,0 +1,1 @@
+"""What a final message claims, and what it admits."""

@@ -1,0 +1,1 @@
+"""Removing text for good."""

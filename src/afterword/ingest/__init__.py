@@ -1,0 +1,1 @@
+"""Reading transcripts into the archive, and what is derived from it there."""

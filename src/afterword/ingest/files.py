@@ -1,0 +1,208 @@
+"""Reading transcript files into the archive, from wherever the last reading stopped."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import itertools
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from afterword import projects
+from afterword.errors import BadInput
+from afterword.home import Home
+from afterword.hosts import documents
+from afterword.hosts.entries import Entry
+from afterword.hosts.reader import Reader, UnknownRecord, lines
+from afterword.hosts.registry import READERS
+from afterword.ingest.archiver import Archiver
+from afterword.projects import Project
+from afterword.store import transcripts
+from afterword.store.transcripts import Cursor
+from afterword.text.clean import clean, encoding_of, read_text
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
+_FORMATS = "Claude Code, Codex and Gemini CLI transcripts, and JSON Lines of {conversation, id, role, text}"
+_SUFFIXES = (".jsonl", ".ndjson", ".json")
+# What Claude Code and Gemini CLI keep among their transcripts.
+_BOOKKEEPING = re.compile(r"(?:\.meta|^custom-title|^sessions-index|^logs|^projects)\.json$")
+# Short enough that another writer waits some milliseconds at most.
+_BATCH = 600
+
+
+class NotATranscript(BadInput):
+    """Hosts keep other JSON files beside their transcripts, which are no cause for a warning."""
+
+
+@dataclass
+class Ingested:
+    """Counts of what was new."""
+
+    files: int = 0
+    turns: int = 0
+    skipped_lines: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def transcript_files(folder: Path) -> list[Path]:
+    """Newest first, so that an import is useful before it ends."""
+    named = (path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES)
+    found = [path for path in named if not _BOOKKEEPING.search(path.name) and path.is_file()]
+    return sorted(found, key=lambda path: (-_modified(path), path))
+
+
+def stamp_of(path: Path) -> str:
+    """Empty for a file that has gone, and then it is simply not read: its turns stay."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def ingest(home: Home, paths: Iterable[Path], project: Project | None, progress: Progress | None = None) -> Ingested:
+    """A named file must be a transcript. In a folder, other files are passed over."""
+    files: list[Path] = []
+    total = Ingested()
+    for path in paths:
+        if path.is_dir():
+            files += (found := transcript_files(path))
+            total.problems += [] if found else [f"{path} holds no file that ends in {', '.join(_SUFFIXES)}."]
+        elif not path.is_file():
+            raise BadInput(f"{path} does not exist or is not an ordinary file. Check the path.")
+        else:
+            with open_transcript(path) as file:
+                reader_for(path, file)
+            files.append(path)
+    for done, path in enumerate(files, 1):
+        try:
+            read_file(home, path.resolve(), project, total)
+        except BadInput as error:
+            if path.suffix.lower() != ".json" or not isinstance(error, NotATranscript):
+                total.problems.append(str(error))
+        if progress:
+            progress("Reading", done, len(files))
+    return total
+
+
+def read_file(home: Home, path: Path, project: Project | None, total: Ingested) -> None:
+    stamp = stamp_of(path)
+    cursor = transcripts.cursor(home.db, path) or Cursor()
+    current = any((reader.host, reader.version) == (cursor.host, cursor.reader_version) for reader in READERS)
+    if not stamp or (stamp == cursor.stamp and current):
+        return
+    with open_transcript(path) as file:
+        reader = reader_for(path, file)
+        if reader is None:
+            _note_unfinished(path, file, 0, total)
+            with home.db.write():
+                transcripts.advance(home.db, path, Cursor(stamp=stamp))
+            return
+        if not current or _fingerprint(file, cursor.offset) != cursor.fingerprint:
+            cursor = Cursor(cursor.project, reader.host, reader.version)
+        if project is None and cursor.project:
+            project = projects.by_key(home.db, cursor.project)
+        elif project is None and reader.host == "chat":
+            project = projects.find(home.db, None, register=True)
+        cursor.project = project.key if project else None
+        archiver, skipped = Archiver(home, project), Counter[str]()
+        state: dict[str, Any] = json.loads(cursor.state)
+        file.seek(cursor.offset)
+        for entries, finished in _batches(reader(path, state), file, cursor, skipped):
+            cursor.state, cursor.stamp = json.dumps(state), stamp if finished else ""
+            cursor.fingerprint = _fingerprint(file, cursor.offset)
+            with archiver.writing(entries):
+                transcripts.advance(home.db, path, cursor)
+        _note_unfinished(path, file, cursor.offset, total)
+    total.files += bool(archiver.conversations)
+    total.turns += archiver.turns
+    total.skipped_lines += skipped.total()
+    total.problems += [clean(f"{path}: skipped {count} × {what[:100]}") for what, count in skipped.most_common(3)]
+
+
+def _note_unfinished(path: Path, file: BinaryIO, offset: int, total: Ingested) -> None:
+    file.seek(offset)
+    if file.read(4096).strip(b"\xef\xbb\xbf \t\r\n\x1a"):
+        total.problems.append(clean(f"{path}: the last line is incomplete. It will be read if it is ever finished."))
+
+
+def _batches(
+    reader: Reader, file: BinaryIO, cursor: Cursor, skipped: Counter[str]
+) -> Iterator[tuple[list[Entry], bool]]:
+    entries: list[Entry] = []
+    for records, cursor.offset in lines(file):
+        cursor.lines += 1
+        problem = None if records is not None else "a line that is not a JSON object"
+        for record in records or ():
+            try:
+                entries += reader.read(record)
+            except UnknownRecord as unknown:
+                problem = str(unknown)
+            except (KeyError, TypeError, AttributeError, ValueError, IndexError):
+                problem = "a record of an unexpected shape"
+        if problem:
+            skipped[problem] += 1
+            cursor.skipped += 1
+        if len(entries) >= _BATCH:
+            yield entries, False
+            entries = []
+    yield entries, True
+
+
+def open_transcript(path: Path) -> BinaryIO:
+    """The file as UTF-8 with one record on each line."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(4096)
+        encoding = encoding_of(head)
+        if encoding is None and not head.startswith(b"{"):
+            raise NotATranscript(f"{path} is a binary file. Afterword reads {_FORMATS}.")
+        if encoding in (None, "utf-8", "utf-8-sig") and not documents.is_spread(head) and not _ends_lines_with_cr(head):
+            return path.open("rb")
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+    text = read_text(path)
+    if not documents.is_spread(text[:4096].encode()):
+        return io.BytesIO(text.encode())
+    converted, broken_at = documents.as_lines(text)
+    if broken_at:
+        raise BadInput(f"{path} is cut off or damaged at line {broken_at}, so nothing was read. Give a whole copy.")
+    return io.BytesIO(converted)
+
+
+def _ends_lines_with_cr(head: bytes) -> bool:
+    return b"\r" in head.rstrip(b"\r") and b"\n" not in head
+
+
+def reader_for(path: Path, file: BinaryIO) -> type[Reader] | None:
+    """None for a file that holds nothing yet."""
+    seen = False
+    for records, _ in itertools.islice(lines(file), 200):
+        seen = seen or records != []
+        for record in records or ():
+            if reader := next((reader for reader in READERS if reader.recognises(record)), None):
+                return reader
+    file.seek(0)
+    if seen or file.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in (b"", b"{"):
+        raise NotATranscript(f"{path} is not a conversation that Afterword can read. It reads {_FORMATS}.")
+    return None
+
+
+def _fingerprint(file: BinaryIO, offset: int) -> str:
+    """Of the start and the end of what was read, which tells a file that grew from one that was rewritten."""
+    place = file.tell()
+    file.seek(0)
+    digest = hashlib.sha256(file.read(min(offset, 4096)))
+    file.seek(max(0, offset - 4096))
+    digest.update(file.read(min(offset, 4096)))
+    file.seek(place)
+    return digest.hexdigest()[:32]
+
+
+def _modified(path: Path) -> int:
+    return int(stamp_of(path).partition(":")[2] or 0)

@@ -1,0 +1,1 @@
+"""Turning conversations and a project's files into memories."""

@@ -1,0 +1,1 @@
+"""A memory's life: saving, editing, conflicts, history, staleness and consolidation."""

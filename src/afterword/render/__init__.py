@@ -1,0 +1,1 @@
+"""Results as plain text, the same for people and for agents."""

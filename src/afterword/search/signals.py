@@ -1,0 +1,186 @@
+"""The signals. Each gives every candidate a number from 0 to 1, and a score is their weighted sum.
+
+A memory has no neighbours, so its context is itself, and it gets full marks wherever a signal asks whether a turn has
+substance. `benchmarks/fit_weights.py` fits the weights; a signal stays only while it wins there.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from afterword.search.candidates import Candidates
+from afterword.search.embedding import Floats
+from afterword.text.terms import terms
+from afterword.times import to_ms
+
+_DAY = 86_400_000
+_ABOUT_ME = re.compile(r"\b(?:i|my)\b", re.IGNORECASE)
+_ABOUT_THE_AGENT = re.compile(
+    r"\bdid you\b|\byou (?:\w+ )?(?:\w+ed|said|told|gave|wrote)\b|summar|recap", re.IGNORECASE
+)
+_ORDER = re.compile(
+    r"(?:please,? )?(?:always|never|from now on|make sure|i prefer|i'd (?:prefer|rather))\b", re.IGNORECASE
+)
+_NARRATION = re.compile(r"\b(?:let me|let's|now i|i'll|i will|i need to)\b", re.IGNORECASE)
+_ASKS_WHEN = re.compile(r"when|how long|(?:what|which) (?:year|month|day|date)", re.IGNORECASE)
+_SAYS_WHEN = re.compile(
+    r"\b(?:yesterday|ago|last|next|today|tomorrow|recently|since|weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|weeks?|months?|years?|(?:19|20)\d\d|(?:jan|febr)uary|march|april|june|july|august|(?:septem|octo|novem|decem)ber)\b",
+    re.IGNORECASE,
+)
+_ASKS_WHY = re.compile(r"\bwhy\b|reason|caus|what made|wrong", re.IGNORECASE)
+_SAYS_WHY = re.compile(
+    r"\b(?:because|since|so that|instead|rather than|the (?:issue|problem|reason|bug|fix)|root cause|that's why|caused"
+    r"|due to|trade-?off)\b",
+    re.IGNORECASE,
+)
+
+
+def _each(found: Candidates, test: Callable[[str], object]) -> Floats:
+    return np.array([bool(test(text)) for text in found.texts], dtype=np.float32)
+
+
+def _all(found: Candidates, value: float) -> Floats:
+    return np.full(len(found.slots), value, dtype=np.float32)
+
+
+def words(found: Candidates) -> Floats:
+    """BM25 of the best passage, or of a memory with its cues."""
+    if found.are_memories:
+        return found.matching.words_in((found.slots, found.slots + 1))
+    return found.matching.words_in_rows(found.passages)
+
+
+def coverage(found: Candidates) -> Floats:
+    """The share of the query's words that it holds, rare ones counting more."""
+    return found.matching.coverage(found.slots)
+
+
+def vectors(found: Candidates) -> Floats:
+    """Cosine of the closest passage or cue."""
+    return found.similarity
+
+
+def neighbours(found: Candidates) -> Floats:
+    """BM25 of the turn with the two before it and the one after."""
+    return found.matching.words_in(found.layout.around(found.slots, 2, 1), 1 if found.are_memories else 4)
+
+
+def neighbour_vectors(found: Candidates) -> Floats:
+    """The best cosine among those four turns."""
+    return reduce(np.maximum, map(found.similarity_at, (-2, -1, 0, 1)))
+
+
+def exchange(found: Candidates) -> Floats:
+    """Cosine of the question that this turn answers."""
+    if found.are_memories:
+        return found.similarity / 2
+    return found.similarity_at(-1) * np.array(["?" in text for text in found.said_before], dtype=np.float32)
+
+
+def conversation(found: Candidates) -> Floats:
+    """BM25 of the whole conversation."""
+    layout = found.layout
+    usual = len(layout.owner) / (len(layout.conversation_starts) - 1)
+    return found.matching.words_in(layout.conversation_of(found.slots), usual)
+
+
+def conversation_vectors(found: Candidates) -> Floats:
+    """The best cosine in the conversation."""
+    _, starts, which = np.unique(found.layout.conversation_of(found.slots)[0], return_index=True, return_inverse=True)
+    return np.maximum.reduceat(found.similarity, starts)[which]
+
+
+def title_and_files(found: Candidates) -> Floats:
+    """The query's words in the conversation's title and the paths that it changed, or in a memory's tags and files."""
+    titles, paths = zip(*found.labels, strict=True)
+    return (found.share_of_query(titles) + found.share_of_query(paths)) / 2
+
+
+def speaker(found: Candidates) -> Floats:
+    """The query names who said it."""
+    asked, speakers = set(found.query.terms), found.layout.speakers
+    present, which = np.unique(found.layout.speaker[found.slots], return_inverse=True)
+    return np.array([not asked.isdisjoint(terms(speakers[at] or "")) for at in present], dtype=np.float32)[which]
+
+
+def role(found: Candidates) -> Floats:
+    """A query about "I" or "my" wants the user's own words, unless it asks what the agent said."""
+    personal = _ABOUT_ME.search(found.query.text) and not _ABOUT_THE_AGENT.search(found.query.text)
+    return (found.by_user * bool(personal)).astype(np.float32)
+
+
+def dates(found: Candidates) -> Floats:
+    """Said in a period that the query names, or soon after: things are told once they have happened."""
+    fit = _all(found, 0)
+    for start, stop in found.query.periods:
+        early, late = np.maximum(to_ms(start) - found.times, 0), np.maximum(found.times - to_ms(stop), 0)
+        fit = np.maximum(fit, np.exp(-early / (2 * _DAY) - late / (7 * _DAY)).astype(np.float32))
+    return fit
+
+
+def says_when(found: Candidates) -> Floats:
+    """The query asks when, and the text names a time."""
+    return _each(found, _SAYS_WHEN.search) if _ASKS_WHEN.match(found.query.text) else _all(found, 0)
+
+
+def says_why(found: Candidates) -> Floats:
+    """The query asks why, and the text gives a reason."""
+    return _each(found, _SAYS_WHY.search) if _ASKS_WHY.search(found.query.text) else _all(found, 0)
+
+
+def instruction(found: Candidates) -> Floats:
+    """A standing instruction from the user, which outlasts the moment when it was given."""
+    return np.where(found.by_user, _each(found, _ORDER.match) * np.minimum(found.similarity / 0.3, 1), 0.0)
+
+
+def opening(found: Candidates) -> Floats:
+    """A conversation's first turn says what it is about."""
+    return np.where(found.slots == found.layout.conversation_of(found.slots)[0], 1.0, 0.0)
+
+
+def length(found: Candidates) -> Floats:
+    """Long enough to say something."""
+    return _all(found, 1) if found.are_memories else np.minimum(found.lengths / 15, 1).astype(np.float32)
+
+
+def brevity(found: Candidates) -> Floats:
+    """An agent's very long answer matches nearly anything."""
+    return np.where(found.by_user, 1.0, 1 - np.clip(np.log((found.lengths + 1) / 150) / 3, 0, 1))
+
+
+def substance(found: Candidates) -> Floats:
+    """Not narration such as "Let me check the tests"."""
+    return 1 - _each(found, lambda text: not found.are_memories and len(text) < 400 and _NARRATION.search(text[-160:]))
+
+
+def distinctness(found: Candidates) -> Floats:
+    """Unlike the archive's average passage, which everything resembles a little."""
+    return _all(found, 0.85) if found.are_memories else np.clip(1 - found.ordinariness, 0, 1)
+
+
+SIGNALS: dict[str, Callable[[Candidates], Floats]] = {
+    signal.__name__: signal
+    for signal in (
+        words, coverage, vectors, neighbours, neighbour_vectors, exchange, conversation, conversation_vectors,
+        title_and_files, speaker, role, dates, says_when, says_why, instruction, opening, length, brevity, substance,
+        distinctness,
+    )
+}  # fmt: skip
+FROM_VECTORS = ("vectors", "neighbour_vectors", "exchange", "conversation_vectors")
+# BM25's scale depends on the query, so these are taken relative to the best candidate.
+_RELATIVE = ("words", "neighbours", "conversation")
+
+
+def measure(gathered: list[Candidates]) -> list[dict[str, Floats]]:
+    """Every signal, for each pool's candidates."""
+    measured = [{name: signal(found) for name, signal in SIGNALS.items()} for found in gathered]
+    for name in _RELATIVE:
+        best = max([1e-6, *(float(values[name].max()) for values in measured)])
+        for values in measured:
+            values[name] = values[name] / best
+    return measured

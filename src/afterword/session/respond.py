@@ -1,0 +1,137 @@
+"""What to do at each moment of a conversation: capture it, and say what is worth saying."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any
+
+from afterword import projects
+from afterword.home import Home
+from afterword.hosts.moment import PROBE, Moment, Response
+from afterword.session import briefing, failures, prompt, reminders
+from afterword.session.block import Block, line
+from afterword.session.scene import Scene
+from afterword.store import archive, items, jobs
+from afterword.store.injections import Logged
+from afterword.text import sizes
+from afterword.text.clean import clean
+from afterword.times import to_ms
+
+# During long work the transcript is read this often, which is also what keeps the automatic checkpoint fresh.
+_CALLS_BETWEEN_READS = 25
+
+
+def respond(home: Home, moment: Moment, off: list[str], read_now: Callable[[str], None] = lambda _: None) -> Response:
+    """`off` names what this conversation has switched off. `read_now` brings a transcript into the archive."""
+    if moment.conversation == PROBE:
+        return Response(notice=PROBE)
+    moment = _cleaned(moment)
+    scene, settings = Scene(home, moment), home.settings
+    capturing, injecting = (
+        name not in off
+        and switch.enabled
+        and not (switch.exclude and projects.is_excluded(switch.exclude, scene.project, moment.folder))
+        for name, switch in (("capture", settings.capture), ("inject", settings.inject))
+    )
+    try:
+        muted = archive.is_muted(home.db, moment.conversation)
+        # Catching up must not read later what was said while capture was off.
+        scene.notes.mute = not capturing and not muted
+        if capturing and not muted:
+            _capture(scene, read_now)
+        if moment.kind == "stop":
+            return _gate(scene, record=capturing and not muted)
+        block = _block(scene) if injecting else Block()
+        _log(scene, block)
+        return Response(block.text, _trouble_notice(scene) if moment.kind == "start" else "")
+    finally:
+        scene.write()
+
+
+def _cleaned(moment: Moment) -> Moment:
+    values: dict[str, Any] = {entry.name: getattr(moment, entry.name) for entry in fields(moment)}
+    values |= {name: clean(value) for name, value in values.items() if isinstance(value, str)}
+    values["files"] = tuple(map(clean, moment.files))
+    return Moment(**values)
+
+
+def _capture(scene: Scene, read_now: Callable[[str], None]) -> None:
+    moment, notes = scene.moment, scene.notes
+    notes.ended = moment.kind == "end"
+    if moment.kind == "after_tool" and moment.command:
+        failures.note_outcome(scene, to_ms(scene.now))
+    if not moment.transcript:
+        return
+    path = os.path.realpath(moment.transcript)
+    if notes.folder:
+        notes.transcript = path
+    if moment.kind in ("before_tool", "after_tool") and moment.error is None:
+        calls = scene.home.cache.setdefault("tool calls", {})
+        calls[path] = calls.get(path, 0) + 1
+        if calls[path] % _CALLS_BETWEEN_READS:
+            return
+    if not os.path.isfile(path):  # noqa: PTH113 - never raises
+        return
+    if moment.kind == "before_compaction" or (moment.kind == "start" and moment.source != "startup"):
+        read_now(path)
+    notes.transcript = path
+    notes.jobs.append(("read", path))
+    if moment.kind in ("before_compaction", "end"):
+        notes.jobs.append(("diary", f"{moment.kind} {moment.conversation}"))
+    if moment.kind == "stop":
+        # The host may write the last reply only after this hook has run.
+        notes.jobs.append(("reread", path))
+
+
+def _block(scene: Scene) -> Block:
+    moment = scene.moment
+    if moment.kind == "start":
+        restored = briefing.restore(scene) if moment.source in ("compact", "resume", "fork") else Block()
+        # After a compaction a briefing could tell of another conversation's work, which would read as this one's.
+        return restored if restored.text or moment.source == "compact" else briefing.brief(scene)
+    if moment.kind == "prompt":
+        return prompt.at_prompt(scene)
+    return prompt.at_tool(scene) if moment.kind in ("before_tool", "after_tool") else Block()
+
+
+def _log(scene: Scene, block: Block) -> None:
+    moment, notes = scene.moment, scene.notes
+    costs = [sizes.tokens(line(offer)) for offer in block.shown]
+    if costs:
+        costs[0] += sizes.tokens(block.text) - sum(costs)
+    place = (to_ms(scene.now), scene.project.key, moment.conversation, moment.agent, moment.kind)
+    notes.logged = [
+        Logged(*place, offer.subject, offer.reason, cost, True) for offer, cost in zip(block.shown, costs, strict=True)
+    ]
+    notes.logged += [Logged(*place, offer.subject, offer.reason, 0, False) for offer in block.missed[:3]]
+    notes.used = [offer.subject for offer in block.shown if offer.is_use]
+    shown_items = (items.get(scene.db, offer.subject) for offer in block.shown if not offer.is_use)
+    notes.fired = [item.id for item in shown_items if item and item.family == reminders.FAMILY]
+
+
+def _gate(scene: Scene, *, record: bool) -> Response:
+    moment = scene.moment
+    if not scene.home.settings.gate.enabled or moment.agent:
+        return Response()
+    from afterword.judgement.gate import check
+
+    project = scene.project.key if record else None
+    verdict = check(
+        scene.home,
+        moment.last_message,
+        sent_back=moment.sent_back,
+        last_test_failed=moment.failed_test,
+        project=project,
+    )
+    return Response(send_back=verdict.instruction)
+
+
+def _trouble_notice(scene: Scene) -> str:
+    """Capture must not stop silently, and must not nag either."""
+    stuck = any(job.attempts >= 3 for job in jobs.failing(scene.db))
+    if not stuck or scene.home.cache.get("warned") == scene.now.date():
+        return ""
+    scene.home.cache["warned"] = scene.now.date()
+    return "Afterword's background work keeps failing. Run `afterword doctor`."

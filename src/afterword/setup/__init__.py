@@ -1,0 +1,1 @@
+"""Connecting agent programs, and disconnecting them."""

@@ -1,0 +1,138 @@
+"""`setup` and `uninstall`. Neither needs the store, so a damaged one never keeps anyone from leaving."""
+
+from __future__ import annotations
+
+import contextlib
+import difflib
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from afterword import background, skills
+from afterword.errors import BadInput
+from afterword.hosts import settings_files
+from afterword.hosts.host import Host
+from afterword.hosts.registry import HOSTS
+from afterword.hosts.settings_files import Edit
+from afterword.ingest.files import transcript_files
+from afterword.setup import instructions, skill_files
+from afterword.text.secrets import redact
+
+# All that we keep in a home. It matters when the user has chosen a folder that holds other things too.
+_OUR_FILES = (
+    "memory.db*", "config.toml", "backups", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
+    "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "distilling.lock", "llm.lock",
+    "sync.lock", "damaged", "mcp-token", "mcp-opening.json", instructions.RECORD,
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    path: str
+    diff: str
+
+
+@dataclass(frozen=True, slots=True)
+class Installed:
+    hosts: list[str]
+    changed: list[FileChange]
+    dry_run: bool
+    skills: list[str] = field(default_factory=list)  # the files of skills and slash commands, written or removed
+    transcripts: int = 0  # found for importing
+    purged: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def set_up(home: Path, names: Sequence[str], *, dry_run: bool, instruct: Path | None = None) -> Installed:
+    """With no host named, those that are installed. `instruct` is a project whose instruction files get our block."""
+    hosts = _named(names) or [host for host in HOSTS.values() if host.is_installed()]
+    hosts = hosts or ([] if instruct else [HOSTS["claude"]])
+    files = instructions.files_in(instruct) if instruct else []
+    changed, written = _change(home, hosts, files, remove=False, dry_run=dry_run)
+    if files and not dry_run:
+        instructions.record(home, [*instructions.recorded(home), *files])
+    found = sum(len(transcript_files(host.transcript_folder())) for host in hosts)
+    warnings = [f"{check.name}: {check.detail} {check.fix}" for host in hosts for check in host.obstacles()]
+    return Installed([host.name for host in hosts], changed, dry_run, written, found, warnings=warnings)
+
+
+def uninstall(home: Path, names: Sequence[str], *, dry_run: bool, purge: bool = False) -> Installed:
+    if purge and names:
+        raise BadInput("Every host shares the data, so it cannot be purged for one. Leave out --host or --purge.")
+    hosts = _named(names) or list(HOSTS.values())
+    changed, removed = _change(home, hosts, [] if names else instructions.recorded(home), remove=True, dry_run=dry_run)
+    if not dry_run and home.is_dir():
+        background.stop(home)
+        if not names:
+            instructions.record(home, [])
+    warnings = []
+    for host in hosts:
+        with contextlib.suppress(BadInput):
+            warnings += [f"{host.title} still has the plugin. Remove it there."] if host.has_plugin() else []
+    purged = _purge(home, dry_run=dry_run) if purge else []
+    return Installed([host.name for host in hosts], changed, dry_run, removed, purged=purged, warnings=warnings)
+
+
+def export_skills(folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files that hold our skills now, and those that were left alone because someone else wrote them."""
+    if folder.exists() and not folder.is_dir():
+        raise BadInput(f"{folder} is a file. Give a folder.")
+    files = skills.as_folders(skills.every())
+    edits, theirs = skill_files.edits(folder, files, remove=False)
+    for edit in edits:
+        skill_files.apply(edit)
+    return [folder / name for name in files if folder / name not in theirs], theirs
+
+
+def _named(names: Sequence[str]) -> list[Host]:
+    for name in names:
+        if name not in HOSTS:
+            raise BadInput(f"There is no host {name!r}. Use one of: {', '.join(HOSTS)}.")
+    return [HOSTS[name] for name in dict.fromkeys(names)]
+
+
+def _change(
+    home: Path, hosts: list[Host], instructed: list[Path], *, remove: bool, dry_run: bool
+) -> tuple[list[FileChange], list[str]]:
+    """Every file is parsed before any is written."""
+    settings = [edit for host in hosts for edit in host.edits(home, remove=remove)]
+    blocks = [edit for path in instructed if (edit := instructions.edit(path, remove=remove)).before != edit.after]
+    # A plugin brings its own skills.
+    extras = [
+        edit
+        for host in hosts
+        for edit in skill_files.edits(host.folder(), host.skill_files(), remove=remove or host.has_plugin())[0]
+    ]
+    if not dry_run:
+        for edit in settings:
+            settings_files.apply(edit, remove=remove)
+        for edit in blocks:
+            settings_files.write(edit)
+        for edit in extras:
+            skill_files.apply(edit)
+    changed = [FileChange(str(edit.path), _diff(edit)) for edit in (*settings, *blocks) if edit.before != edit.after]
+    return changed, [str(edit.path) for edit in extras]
+
+
+def _diff(edit: Edit) -> str:
+    """Without context lines, which could show a key that the user keeps in the file."""
+    lines = difflib.unified_diff((edit.before or "").splitlines(), (edit.after or "").splitlines(), n=0, lineterm="")
+    return redact("\n".join(line for line in list(lines)[2:] if not line.startswith("@@")))
+
+
+def _purge(home: Path, *, dry_run: bool) -> list[str]:
+    if home.name != ".afterword" and not (home / "memory.db").exists():
+        return []
+    doomed = sorted(
+        {path for name in (("*",) if home.name == ".afterword" else _OUR_FILES) for path in home.glob(name)}
+    )
+    for path in () if dry_run else doomed:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    if not dry_run:
+        with contextlib.suppress(OSError):
+            home.rmdir()
+    return [str(path) for path in doomed]

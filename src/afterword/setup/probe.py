@@ -1,0 +1,91 @@
+"""Trying a host's hook and server for real, as the host would start them."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from afterword.errors import BadInput
+from afterword.hosts.host import Host
+from afterword.hosts.moment import PROBE
+from afterword.records import Check
+
+_SERVER_PATIENCE = 20
+_OPENING = [
+    {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "initialize",
+        "params": {
+            "protocolVersion": "2025-06-18",
+            "capabilities": {},
+            "clientInfo": {"name": "doctor", "version": "1"},
+        },
+    },
+    {"jsonrpc": "2.0", "method": "notifications/initialized"},
+    {"jsonrpc": "2.0", "id": 2, "method": "tools/list"},
+    # The first request that needs the SDK.
+    {"jsonrpc": "2.0", "id": 3, "method": "ping"},
+]
+
+
+def check_host(home: Path, host: Host) -> Iterator[Check]:
+    """Nothing for a host that Afterword was never set up in."""
+    fix = f"Run `afterword setup --host {host.name}`."
+    try:
+        hook, server = host.registered()
+        if not hook and not server:
+            if host.has_plugin():
+                yield Check(f"{host.title} settings", "ok", "The plugin is enabled.")
+            return
+        obstacles = list(host.obstacles())
+        outdated = [str(edit.path) for edit in host.edits(home, remove=False) if edit.before != edit.after]
+    except BadInput as error:
+        yield Check(f"{host.title} settings", "fault", str(error), "Correct the file.")
+        return
+    yield from obstacles
+    if outdated:
+        yield Check(
+            f"{host.title} settings", "fault", f"Entries are missing or outdated in {', '.join(outdated)}.", fix
+        )
+    else:
+        yield Check(f"{host.title} settings", "ok", "Hooks and server are registered.")
+    for part, command, attempt in (("hook", hook, _run_hook), ("MCP server", server, _run_server)):
+        started = time.monotonic()
+        try:
+            problem = attempt(home, command) if command else "It is not registered."
+        except (OSError, subprocess.TimeoutExpired) as error:
+            problem = f"It could not be run: {getattr(error, 'strerror', None) or 'it did not end in time'}."
+        took = f"Answered in {1000 * (time.monotonic() - started):.0f} ms."
+        yield (
+            Check(f"{host.title} {part}", "fault", problem, fix)
+            if problem
+            else Check(f"{host.title} {part}", "ok", took)
+        )
+
+
+def _run_hook(home: Path, command: list[str] | str) -> str | None:
+    payload = json.dumps({"session_id": PROBE, "cwd": str(home), "source": "startup"}).encode()
+    done = subprocess.run(command, shell=isinstance(command, str), input=payload, capture_output=True, timeout=15)
+    return None if PROBE.encode() in done.stdout else f"It ran (exit code {done.returncode}) and did not answer."
+
+
+def _run_server(home: Path, command: list[str] | str) -> str | None:
+    pipe, environment = subprocess.PIPE, os.environ | {"AFTERWORD_HOME": str(home)}
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=environment) as server:
+        assert server.stdin and server.stdout
+        timer = threading.Timer(_SERVER_PATIENCE, server.kill)
+        timer.start()
+        try:
+            server.stdin.write("".join(f"{json.dumps(message)}\n" for message in _OPENING).encode())
+            server.stdin.close()
+            replies = server.stdout.read()
+        finally:
+            timer.cancel()
+            server.kill()
+    return None if b'"recall"' in replies and b'"id":3' in replies else "It started and did not answer."

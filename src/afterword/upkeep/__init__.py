@@ -1,1 +1,0 @@
-"""Looking after what is stored: correcting, forgetting, erasing, undoing and tidying."""
