@@ -145,7 +145,7 @@ def test_a_failure_never_shows_the_password(machine, url):
 
 def test_without_psycopg_the_extra_is_named(machine, database, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    monkeypatch.delitem(sys.modules, "afterword.sync.connecting", raising=False)
+    monkeypatch.delitem(sys.modules, "afterword.sync.connect", raising=False)
     with pytest.raises(AfterwordError, match=r"\[postgres\]"):
         machine("one").sync(database.address)
 

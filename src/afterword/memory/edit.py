@@ -10,7 +10,6 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.memory import decide
 from afterword.memory.fingerprints import hashes_for
-from afterword.memory.save import save
 from afterword.memory.validation import tidy
 from afterword.projects import Project
 from afterword.records import Memory, Saved, Source, new_id, short
@@ -36,6 +35,8 @@ def edit(home: Home, place: Project, old: Memory, edited: Memory, reason: str = 
         file_hashes=hashes_for(home, old, place),
         data=unretired(old),
     )
+    from afterword.memory.save import save
+
     return save(home, successor, reason=reason, place=place)
 
 
@@ -58,6 +59,8 @@ def revise(home: Home, place: Project, old: Memory, evidence: str) -> Saved:
     note = Memory(
         id=old.id, kind=old.kind, text=evidence, created=old.created, project=old.project, privacy=old.privacy
     )
+    from afterword.memory.save import save
+
     saved = save(home, _stated_now(home, note), reason=f"evidence about {short(old.id)}")
     if outdated and saved.id != old.id and old.id not in saved.conflicts and (new := memories.get(home.db, saved.id)):
         with home.change(f"departs from {short(old.id)}, which is protected") as change:

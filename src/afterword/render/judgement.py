@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from afterword.judgement.results import figure, interval_text
 from afterword.records import short
 from afterword.render.memories import memory_line, saved_text
 from afterword.text.sizes import count, one_line
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from afterword.judgement.lanes import Challenge
     from afterword.judgement.plan import Plan
     from afterword.judgement.port import Answer, Judged
-    from afterword.judgement.results import Decision, Flip, Standing, figure, interval_text
+    from afterword.judgement.results import Decision, Flip, Standing
 
 _BAR = 20
 _MOST_FLIPS = 12
