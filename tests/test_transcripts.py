@@ -217,6 +217,7 @@ def test_only_what_people_and_claude_said_is_kept(user, memory):
     expected = [
         ("user", "fix it"),
         ("user", "not that file"),
+        ("summary", "What happened so far"),
         ("assistant", "Fixed."),
         ("assistant", "Search the docs."),
     ]

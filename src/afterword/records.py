@@ -12,6 +12,8 @@ KINDS = (
     "episode", "note", "commitment", "prediction", "outcome",
 )  # fmt: skip
 PRIVACY = ("private", "shared", "sensitive")
+# Roles of turns, beside "user" and "assistant", for what an agent or its host wrote to last. None is a person's words.
+PLAN, SUMMARY, NOTE, COMMIT, PULL_REQUEST = "plan", "summary", "note", "commit", "pull request"
 Status = Literal["active", "superseded", "fulfilled", "forgotten", "erased"]
 
 
@@ -104,6 +106,7 @@ class Turn:
     source: Source
     project: str
     branch: str | None = None
+    rewound: bool = False  # the person went back to before it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -128,6 +131,8 @@ class Conversation:
     subagent: bool
     started: datetime | None
     updated: datetime | None
+    length: int = 0  # its turns and tool calls
+    scripted: bool = False  # no person was there
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -27,7 +27,8 @@ class Hosts(Base):
             return done
         with home.db.write():
             for name in done.hosts:
-                transcripts.watch(home.db, HOSTS[name].transcript_folder(), is_folder=True)
+                for folder in HOSTS[name].transcript_folders():
+                    transcripts.watch(home.db, folder, is_folder=True)
         try:
             for model in filter(None, (home.settings.models.embedder_model, home.settings.models.reranker_model)):
                 loader.fetch(model, home.path)
@@ -46,5 +47,6 @@ class Hosts(Base):
         if not dry_run:
             with home.db.write():
                 for name in done.hosts:
-                    transcripts.unwatch(home.db, HOSTS[name].transcript_folder())
+                    for folder in HOSTS[name].transcript_folders():
+                        transcripts.unwatch(home.db, folder)
         return done

@@ -50,7 +50,7 @@ class Search(Base):
         if not home.settings.capture.enabled:
             raise AfterwordError("Capture is off. Turn it on with `afterword on capture`.")
         paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | os.PathLike) else path)]
-        paths = paths or [folder for host in HOSTS.values() if (folder := host.transcript_folder()).is_dir()]
+        paths = paths or [folder for host in HOSTS.values() for folder in host.transcript_folders() if folder.is_dir()]
         result = files.ingest(home, paths, self._project(project, writing=True) if project else None, progress)
         if wait:
             self._finish_ingest(progress)

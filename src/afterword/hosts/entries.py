@@ -27,6 +27,8 @@ class Said:
     speaker: str | None = None
     id_is_global: bool = False  # a fork repeats such ids in another conversation, and must not count twice
     revises: bool = False  # a later record with this id replaces the text
+    part: str = ""  # tells it from other turns of the same record
+    origin: str | None = None  # where forks repeat turns under their own id: the first conversation of the family
 
 
 @dataclass(slots=True)
@@ -55,4 +57,22 @@ class Titled:
     title: str
 
 
-Entry = Said | Called | Returned | Titled
+@dataclass(slots=True)
+class Described:
+    """What a transcript says of its conversation as a whole. None: it does not say."""
+
+    thread: Thread
+    scripted: bool | None = None
+    remote: str | None = None  # the address of its git remote, or of a pull request there
+
+
+@dataclass(slots=True)
+class Rewound:
+    """The person went back to before a turn."""
+
+    thread: Thread
+    first: str  # the host's id of that turn
+    replacement: str  # and of what was said in its place
+
+
+Entry = Said | Called | Returned | Titled | Described | Rewound

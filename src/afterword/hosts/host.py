@@ -29,13 +29,14 @@ class Host(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     events: ClassVar[dict[str, Event]]
+    resume: ClassVar[tuple[str, ...]]  # the command that continues a conversation, without the id
 
     @abstractmethod
     def folder(self) -> Path:
         """Where it keeps the user's settings."""
 
     @abstractmethod
-    def transcript_folder(self) -> Path: ...
+    def transcript_folders(self) -> list[Path]: ...
 
     @abstractmethod
     def edits(self, home: Path, *, remove: bool) -> list[Edit]:
@@ -95,6 +96,6 @@ class Host(ABC):
         if response.send_back:
             output |= {"decision": "block", "reason": response.send_back}
         # At the other moments, context is an error or forces another turn.
-        if response.context and self.events[event].kind in ("start", "prompt", "before_tool", "after_tool"):
+        if response.context and self.events[event].kind in ("start", "prompt", "subagent", "before_tool", "after_tool"):
             output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": response.context}
         return output

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["start", "prompt", "before_tool", "after_tool", "stop", "before_compaction", "end"]
+Kind = Literal["start", "prompt", "subagent", "before_tool", "after_tool", "stop", "before_compaction", "end"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,6 +18,8 @@ class Moment:
     agent: str = ""  # set inside a subagent, which has a context of its own
     source: str = "startup"  # of a start: startup, resume, fork, clear or compact
     prompt: str = ""  # only what a person typed
+    brief: str = ""  # what a subagent that is about to start is asked to do
+    agent_type: str = ""  # of that subagent, or of the one that has just started
     tool: str = ""
     command: str = ""
     files: tuple[str, ...] = ()  # that the tool reads or edits

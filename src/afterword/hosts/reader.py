@@ -115,3 +115,8 @@ def lines(file: BinaryIO) -> Iterator[tuple[list[Record] | None, int]]:
             if records:
                 yield None, offset - len(line)
         yield records, offset
+
+
+def answers_text(answers: Iterable[tuple[object, object]]) -> str:
+    """A person's answers to an agent's questions, in one form for every host."""
+    return ", ".join(f'"{question}"="{answer}"' for question, answer in answers if answer)

@@ -6,26 +6,41 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from afterword import projects
 from afterword.home import Home
-from afterword.hosts.entries import Called, Entry, Returned, Said, Thread, Titled
+from afterword.hosts.entries import Called, Described, Entry, Returned, Rewound, Said, Thread, Titled
+from afterword.ingest import commits
 from afterword.projects import Project
-from afterword.records import Source, ToolCall, Turn
+from afterword.records import SUMMARY, Source, ToolCall, Turn
 from afterword.store import archive, index
 from afterword.store.database import hash64
 from afterword.text.clean import clean, without_private
-from afterword.text.shell import is_our_own, is_test_run, shows_failure
+from afterword.text.prompts import without_preamble
+from afterword.text.shell import failure_excerpt, is_our_own, is_test_run, shows_failure
 
 LONGEST_TURN = 32_000
 _LONGEST_SUMMARY = 200
-_LONGEST_OUTPUT = 800
+_OUTPUT_READ = 10_000
 # Redaction sees this much beyond each cut, so that a cut never hides a secret's shape from it.
 _MARGIN = 2000
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{400,}={0,2}")
+
+
+class _Spoken(NamedTuple):
+    turn: Turn
+    passages: list[index.Passage]
+    revises: bool
+    origin: str | None
+
+
+class _Done(NamedTuple):
+    key: int
+    call: ToolCall
 
 
 @dataclass
@@ -36,18 +51,28 @@ class _Part:
     project: Project
     folder: str | None
     title: str | None = None
-    rows: list[tuple[Turn, list[index.Passage], bool] | tuple[int, ToolCall]] = field(default_factory=list)
+    scripted: bool | None = None
+    remote: str | None = None
+    entered: str | None = None
+    rows: list[_Spoken | _Done] = field(default_factory=list)
     outcomes: list[tuple[int, bool, str]] = field(default_factory=list)
+    rewinds: list[Rewound] = field(default_factory=list)
 
 
 class Archiver:
-    """For the entries of one file. `project` overrides the folders that they name."""
+    """For the entries of one file. `project` overrides the folders that they name.
 
-    def __init__(self, home: Home, project: Project | None) -> None:
-        self._home, self._project = home, project
+    A file that is read `from_start` may have been read before, by a reader that kept less.
+    """
+
+    def __init__(self, home: Home, project: Project | None, *, from_start: bool = False) -> None:
+        self._home, self._project, self._from_start = home, project, from_start
         self._storable = home.storable()
         self._folders: dict[str, Project] = {}
-        self._commands: dict[int, str] = {}
+        self._running: dict[int, Called] = {}
+        self._branch: str | None = None
+        self._read_until: dict[int, datetime | None] = {}
+        self._has_forks = False
         self.turns = 0
         self.conversations: set[int] = set()
 
@@ -75,6 +100,11 @@ class Archiver:
                 part.title = self._excerpt(entry.title, _LONGEST_SUMMARY) or None
             elif isinstance(entry, Called):
                 self._add_call(part, entry)
+            elif isinstance(entry, Described):
+                part.scripted = part.scripted if entry.scripted is None else entry.scripted
+                self._note_remote(part, entry.remote)
+            elif isinstance(entry, Rewound):
+                part.rewinds.append(entry)
             else:
                 self._add_outcome(part, entry)
         return part
@@ -100,33 +130,48 @@ class Archiver:
             self._folders[folder] = projects.of_folder(self._home.db, Path("/", folder), register=True)
         return self._folders[folder]
 
+    def _note_remote(self, part: _Part, address: str | None) -> None:
+        remote = address and projects.normalise_remote(commits.repository_of(address))
+        part.remote = part.remote or (remote and self._excerpt(remote, _LONGEST_SUMMARY))
+
     def _add_turn(self, part: _Part, said: Said) -> None:
-        text = self._excerpt(said.text, LONGEST_TURN)
+        unwrapped = without_preamble(said.text) if said.role == "user" else said.text
+        text = self._excerpt(unwrapped, LONGEST_TURN)
         if len(text) > 400:
             text = _BASE64.sub("[binary data]", text)
+        self._branch = said.branch or self._branch
+        part.entered = clean(said.folder) if said.folder else part.entered
         if not text:
             return
-        identifier = archive.turn_id(f"{said.thread.host if said.id_is_global else part.key}:{said.id}")
+        thread = said.thread
+        scope = part.key.replace(clean(thread.conversation), clean(said.origin), 1) if said.origin else part.key
+        name = f"{thread.host if said.id_is_global else scope}:{said.id}" + (f":{said.part}" if said.part else "")
         source = Source(turn=clean(said.id), time=said.time, speaker=said.speaker and self._excerpt(said.speaker, 100))
         branch = said.branch and clean(said.branch)
-        turn = Turn(id=identifier, role=clean(said.role), text=text, source=source, project="", branch=branch)
-        part.rows.append((turn, index.passages_of(text), said.revises))
+        turn = Turn(
+            id=archive.turn_id(name), role=clean(said.role), text=text, source=source, project="", branch=branch
+        )
+        part.rows.append(_Spoken(turn, index.passages_of(text), said.revises or unwrapped != said.text, said.origin))
 
     def _add_call(self, part: _Part, called: Called) -> None:
         if is_our_own(called.name, called.summary):
             return
         key = _call_key(called.thread, called.id)
-        self._commands[key] = summary = self._excerpt(called.summary, _LONGEST_SUMMARY, keep_end=False)
+        self._running[key] = called
+        summary = self._excerpt(called.summary, _LONGEST_SUMMARY, keep_end=False)
         file = called.file and self._relative(part, clean(called.file))
         call = ToolCall(
             name=clean(called.name), summary=summary, file=file, changes_file=called.changes_file, time=called.time
         )
-        part.rows.append((key, call))
+        part.rows.append(_Done(key, call))
 
     def _relative(self, part: _Part, file: str) -> str:
         """From the root of the checkout that the conversation ran in, which may since have gone."""
         root = self._root(part)
-        return file[len(root) + 1 :] if root and file.startswith(f"{root}/") else file
+        if root and file.startswith((f"{root}/", f"{root}\\")):
+            inside = file[len(root) + 1 :]
+            return inside.replace("\\", "/") if "\\" in root else inside
+        return file
 
     def _root(self, part: _Part) -> str | None:
         root, folder = part.project.root, part.folder
@@ -134,12 +179,19 @@ class Archiver:
 
     def _add_outcome(self, part: _Part, returned: Returned) -> None:
         key = _call_key(returned.thread, returned.id)
-        command = self._commands.pop(key, None)
-        if command is None:
-            command = archive.call_summary(self._home.db, key)
+        called = self._running.pop(key, None)
+        if called is None and (stored := archive.call_with_key(self._home.db, key)):
+            called = Called(returned.thread, returned.id, stored.name, stored.summary, time=stored.time)
+        command = called.summary if called else ""
         # `pytest | tail` exits 0 whatever the tests did.
-        failed = returned.failed or (is_test_run(command) and shows_failure(returned.output[-3000:]))
-        part.outcomes.append((key, failed, self._excerpt(returned.output, _LONGEST_OUTPUT) if failed else ""))
+        failed = returned.failed or (is_test_run(command[:_LONGEST_SUMMARY]) and shows_failure(returned.output[-3000:]))
+        output = failure_excerpt(self._excerpt(returned.output, _OUTPUT_READ)) if failed else ""
+        part.outcomes.append((key, failed, output))
+        if called:
+            for role, text in commits.made_by(called.name, command, returned.output, failed=failed):
+                said = Said(called.thread, called.id, role, text, called.time, None, self._branch)
+                self._add_turn(part, replace(said, id_is_global=len(called.id) >= 20, part=text[:40]))
+            self._note_remote(part, commits.pushed_to(command, returned.output))
 
     def _excerpt(self, text: str, limit: int, *, keep_end: bool = True) -> str:
         if len(text) > limit + 2 * _MARGIN:
@@ -161,30 +213,58 @@ class Archiver:
     def _write_rows(self, thread: Thread, part: _Part) -> None:
         db = self._home.db
         identity = (part.key, thread.host, clean(thread.conversation), bool(thread.agent))
-        number, position = archive.open_conversation(db, *identity, part.project.key, part.folder)
-        first = position
-        times: list[datetime] = []
-        added, revised = [], []
+        number, first = archive.open_conversation(db, *identity, part.project.key, part.folder, not self._project)
+        if number not in self._read_until:
+            self._read_until[number] = archive.last_time(db, number) if first and self._from_start else None
+        read_until = self._read_until[number]
+        # What was missed may be part of what was erased, and a summary retells everything before it.
+        wary = read_until or any(isinstance(row, _Spoken) and row.turn.role == SUMMARY for row in part.rows)
+        erased = bool(wary) and thread.host != "chat" and archive.has_erasure(db, number)
+        position, added, revised, times = first, [], [], []
         for row in part.rows:
-            if len(row) == 2:
-                position += archive.add_call(db, number, position, *row)
+            time = row.call.time if isinstance(row, _Done) else row.turn.source.time
+            missed = bool(read_until and time and time <= read_until)
+            if erased and (missed or (isinstance(row, _Spoken) and row.turn.role == SUMMARY)):
                 continue
-            turn, passages, revises = row
-            if turn_number := archive.add_turn(db, number, position, turn):
-                added.append((turn_number, passages))
-                times += [turn.source.time] if turn.source.time else []
-                position += 1
-            elif revises:
-                revised.append(turn)
+            if isinstance(row, _Done):
+                is_new = archive.add_call(db, number, position, *row)
+                is_new = is_new or (self._has_forks and archive.take_back(db, number, position, row.key, time))
+            elif self._is_forks_copy(thread, number, row):
+                continue
+            elif turn_number := archive.add_turn(db, number, position, row.turn):
+                is_new = True
+                added.append((turn_number, row.passages))
+            else:
+                is_new = row.origin == thread.conversation and archive.take_back(
+                    db, number, position, row.turn.id, time
+                )
+                self._has_forks |= is_new
+                revised += [row.turn] if row.revises else []
+            if is_new and time:
+                times += [time] if isinstance(row, _Spoken) else []
+                if missed:
+                    archive.move_back(db, number, position, time)
+            position += is_new
         index.add_turns(db, added)
         for turn in revised:
             archive.set_text(db, turn.id, turn.text)
-        archive.extend_conversation(db, number, position, times, part.title)
+        for rewound in part.rewinds:
+            archive.rewind(db, number, clean(rewound.first), clean(rewound.replacement))
+        archive.extend_conversation(db, number, position, times, None if erased else part.title)
+        archive.describe_conversation(db, number, part.scripted, part.remote, part.entered)
         if added:
             db.set_meta("last_capture", self._home.now())
         self.turns += len(added)
         if position > first:
             self.conversations.add(number)
+
+    def _is_forks_copy(self, thread: Thread, number: int, row: _Spoken) -> bool:
+        """Format 1 stored a fork's turns under ids of its own."""
+        db, turn = self._home.db, row.turn
+        if row.origin in (None, thread.conversation) or not archive.holds_message(db, number, turn.source.turn):
+            return False
+        archive.drop_copy(db, number, turn.source.turn, turn.id)
+        return True
 
 
 def _call_key(thread: Thread, identifier: str) -> int:

@@ -6,7 +6,9 @@ import hashlib
 import io
 import itertools
 import json
+import os
 import re
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -25,18 +27,21 @@ from afterword.projects import Project
 from afterword.store import transcripts
 from afterword.store.transcripts import Cursor
 from afterword.text.clean import clean, encoding_of, read_text
+from afterword.text.sizes import count
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
 _FORMATS = "Claude Code, Codex and Gemini CLI transcripts, and JSON Lines of {conversation, id, role, text}"
-_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
 # What Claude Code and Gemini CLI keep among their transcripts.
-_BOOKKEEPING = re.compile(r"(?:\.meta|^custom-title|^sessions-index|^logs|^projects)\.json$")
+_BOOKKEEPING = re.compile(r"(?:\.meta|^custom-title|^sessions-index|^logs|^projects)\.json$|^\.|^shell_history$")
+_NOT_CONVERSATIONS = frozenset("memory tool-results tool-outputs bin .git".split())
+_MOST_NAMED = 10
 # Short enough that another writer waits some milliseconds at most.
 _BATCH = 600
 
 
 class NotATranscript(BadInput):
-    """Hosts keep other JSON files beside their transcripts, which are no cause for a warning."""
+    """In a folder such a file is passed over, and named."""
 
 
 @dataclass
@@ -51,9 +56,26 @@ class Ingested:
 
 def transcript_files(folder: Path) -> list[Path]:
     """Newest first, so that an import is useful before it ends."""
-    named = (path for path in folder.rglob("*") if path.suffix.lower() in _SUFFIXES)
-    found = [path for path in named if not _BOOKKEEPING.search(path.name) and path.is_file()]
-    return sorted(found, key=lambda path: (-_modified(path), path))
+    return _transcripts_among(_files_under(folder))
+
+
+def _transcripts_among(files: list[Path]) -> list[Path]:
+    found = {path.resolve() if path.is_symlink() else path for path in files if path.name.lower().endswith(_SUFFIXES)}
+    return sorted(filter(Path.is_file, found), key=lambda path: (-_modified(path), path))
+
+
+def _files_under(folder: Path) -> list[Path]:
+    """Links to folders are followed, and each folder is entered once."""
+    found: list[Path] = []
+    entered = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if (real := Path(parent).resolve()) in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        folders[:] = sorted(set(folders) - _NOT_CONVERSATIONS)
+        found += [real / name for name in sorted(names) if not _BOOKKEEPING.search(name)]
+    return found
 
 
 def stamp_of(path: Path) -> str:
@@ -66,12 +88,14 @@ def stamp_of(path: Path) -> str:
 
 
 def ingest(home: Home, paths: Iterable[Path], project: Project | None, progress: Progress | None = None) -> Ingested:
-    """A named file must be a transcript. In a folder, other files are passed over."""
+    """A named file must be a transcript. In a folder, other files are passed over and named."""
     files: list[Path] = []
+    others: list[Path] = []
     total = Ingested()
     for path in paths:
         if path.is_dir():
-            files += (found := transcript_files(path))
+            files += (found := _transcripts_among(held := _files_under(path)))
+            others += [other for other in held if not other.name.lower().endswith(_SUFFIXES)]
             total.problems += [] if found else [f"{path} holds no file that ends in {', '.join(_SUFFIXES)}."]
         elif not path.is_file():
             raise BadInput(f"{path} does not exist or is not an ordinary file. Check the path.")
@@ -83,10 +107,15 @@ def ingest(home: Home, paths: Iterable[Path], project: Project | None, progress:
         try:
             read_file(home, path.resolve(), project, total)
         except BadInput as error:
-            if path.suffix.lower() != ".json" or not isinstance(error, NotATranscript):
+            if path.suffix.lower() == ".json" and isinstance(error, NotATranscript):
+                others.insert(0, path)
+            else:
                 total.problems.append(str(error))
         if progress:
             progress("Reading", done, len(files))
+    if others:
+        names = ", ".join(map(str, others[:_MOST_NAMED])) + (", …" if len(others) > _MOST_NAMED else "")
+        total.problems.append(clean(f"Passed over {count(len(others), 'file')}: {names}. Afterword reads {_FORMATS}."))
     return total
 
 
@@ -110,7 +139,7 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
         elif project is None and reader.host == "chat":
             project = projects.find(home.db, None, register=True)
         cursor.project = project.key if project else None
-        archiver, skipped = Archiver(home, project), Counter[str]()
+        archiver, skipped = Archiver(home, project, from_start=not cursor.offset), Counter[str]()
         state: dict[str, Any] = json.loads(cursor.state)
         file.seek(cursor.offset)
         for entries, finished in _batches(reader(path, state), file, cursor, skipped):
@@ -122,7 +151,7 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
     total.files += bool(archiver.conversations)
     total.turns += archiver.turns
     total.skipped_lines += skipped.total()
-    total.problems += [clean(f"{path}: skipped {count} × {what[:100]}") for what, count in skipped.most_common(3)]
+    total.problems += [clean(f"{path}: skipped {times} × {what[:100]}") for what, times in skipped.most_common(3)]
 
 
 def _note_unfinished(path: Path, file: BinaryIO, offset: int, total: Ingested) -> None:
@@ -157,6 +186,8 @@ def _batches(
 def open_transcript(path: Path) -> BinaryIO:
     """The file as UTF-8 with one record on each line."""
     try:
+        if path.suffix.lower() == ".zst":
+            return _decompressed(path)
         with path.open("rb") as file:
             head = file.read(4096)
         encoding = encoding_of(head)
@@ -173,6 +204,17 @@ def open_transcript(path: Path) -> BinaryIO:
     if broken_at:
         raise BadInput(f"{path} is cut off or damaged at line {broken_at}, so nothing was read. Give a whole copy.")
     return io.BytesIO(converted)
+
+
+def _decompressed(path: Path) -> BinaryIO:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        return io.BytesIO(zstd.decompress(path.read_bytes()))
+    except zstd.ZstdError as error:
+        raise BadInput(f"{path} is cut off or damaged ({error}), so nothing was read. Give a whole copy.") from error
 
 
 def _ends_lines_with_cr(head: bytes) -> bool:

@@ -99,14 +99,16 @@ def _lay_out(home: Home, pool: Pool) -> Layout:
 
 
 def _turn_facts(home: Home) -> tuple[Ints, list[str | None]]:
-    """These never change once written, so only new turns are read."""
-    facts, speakers = home.cache.get("turn facts", (np.zeros((6, 0), dtype=np.int64), {None: 0}))
+    """Within one generation of the index these never change, so only new turns are read."""
+    held, facts, speakers = home.cache.get("turn facts", (None, None, None))
+    if held != (generation := index.generation(home.db)):
+        facts, speakers = np.zeros((6, 0), dtype=np.int64), {None: 0}
     parts, speakers = [facts], dict(speakers)
     source = archive.turn_facts_after(home.db, int(facts[0, -1]) if facts.size else 0)
     while chunk := list(itertools.islice(source, 10_000)):
         parts.append(np.array([(*row[:-1], speakers.setdefault(row[-1], len(speakers))) for row in chunk]).T)
     facts = np.concatenate(parts, axis=1)
-    home.cache["turn facts"] = (facts, speakers)
+    home.cache["turn facts"] = (generation, facts, speakers)
     return facts, list(speakers)
 
 

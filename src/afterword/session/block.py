@@ -30,6 +30,10 @@ class Offer:
     reason: str  # for `why`; it never quotes the text
     always: bool = False  # even if the conversation has been given it before
     is_use: bool = False  # it answers something, so it counts as a use of the memory
+    origin: str | None = (
+        None  # the conversation or second memory that it quotes; erasing that empties its entry in `why`
+    )
+    is_kept: bool = True  # False if it quotes so much that `why` could not follow an erasure
 
 
 @dataclass(frozen=True, slots=True)

@@ -109,6 +109,7 @@ class _Briefing:
                 f"conversation:{last.id}",
                 f"Last conversation ({day(last.updated)}): {text}",
                 "where the last conversation left off",
+                origin=last.id,
             )
 
     def dispute(self) -> Iterator[Offer]:
@@ -118,7 +119,9 @@ class _Briefing:
         }
         for first in self.in_turn([new for new, _ in pairs.values()])[:1]:
             sides = (f"[{short(side.id)}] {one_line(side.text, self.width // 2 - 12)}" for side in pairs[first.id])
-            yield Offer(first.id, f"In conflict: {' vs '.join(sides)}", "an open conflict")
+            yield Offer(
+                first.id, f"In conflict: {' vs '.join(sides)}", "an open conflict", origin=pairs[first.id][1].id
+            )
             self.scene.seen.add(pairs[first.id][1].id)
 
     def due_prediction(self) -> Iterator[Offer]:
@@ -163,7 +166,7 @@ class _Briefing:
             from afterword.wiki.published import for_briefing
 
             if text := for_briefing(self.home, self.project, 2500):
-                yield Offer("wiki", text, "the wiki's index and latest log")
+                yield Offer("wiki", text, "the wiki's index and latest log", is_kept=False)
         yield from self.rotation()
 
 
@@ -201,7 +204,12 @@ def _checkpoints(found: list[checkpoints.Checkpoint], width: int) -> Iterator[Of
     for checkpoint in found:
         texts = (checkpoints.checkpoint_text(checkpoint, width // shrink) for shrink in (1, 2, 3, 6, 12))
         text = next((text for text in texts if sizes.tokens(text) <= _RESTORE.tokens * 2 // 3 // len(found)), "")
-        yield Offer(checkpoint.id or f"checkpoint:{checkpoint.conversation}", text, "the checkpoint")
+        yield Offer(
+            checkpoint.id or f"checkpoint:{checkpoint.conversation}",
+            text,
+            "the checkpoint",
+            origin=checkpoint.conversation,
+        )
 
 
 def _lessons_from_elsewhere(home: Home, project: str) -> list[Memory]:

@@ -94,7 +94,9 @@ def warnings(scene: Scene, about: list[str]) -> Iterator[Offer]:
         subject = f"warning:{shape:x}"
         trouble = None if subject in scene.seen else trouble_with(scene.home, scene.project.key, shape, depth=10)
         if trouble and scene.now - trouble.last < _FORGIVEN_AFTER:
-            yield Offer(subject, f"Warning: {trouble_text(trouble)}", "a command or approach that keeps failing")
+            yield Offer(
+                subject, f"Warning: {trouble_text(trouble)}", "a command or approach that keeps failing", is_kept=False
+            )
 
 
 def approaches_in(scene: Scene, prompt: str) -> list[str]:

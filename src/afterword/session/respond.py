@@ -10,10 +10,10 @@ from typing import Any
 from afterword import projects
 from afterword.home import Home
 from afterword.hosts.moment import PROBE, Moment, Response
-from afterword.session import briefing, failures, prompt, reminders
+from afterword.session import briefing, failures, notices, prompt, reminders, stop
 from afterword.session.block import Block, line
 from afterword.session.scene import Scene
-from afterword.store import archive, items, jobs
+from afterword.store import archive, items
 from afterword.store.injections import Logged
 from afterword.text import sizes
 from afterword.text.clean import clean
@@ -42,10 +42,10 @@ def respond(home: Home, moment: Moment, off: list[str], read_now: Callable[[str]
         if capturing and not muted:
             _capture(scene, read_now)
         if moment.kind == "stop":
-            return _gate(scene, record=capturing and not muted)
+            return stop.at_stop(scene, record=capturing and not muted)
         block = _block(scene) if injecting else Block()
         _log(scene, block)
-        return Response(block.text, _trouble_notice(scene) if moment.kind == "start" else "")
+        return Response(block.text, notices.at_start(scene) if moment.kind == "start" else "")
     finally:
         scene.write()
 
@@ -102,36 +102,11 @@ def _log(scene: Scene, block: Block) -> None:
     if costs:
         costs[0] += sizes.tokens(block.text) - sum(costs)
     place = (to_ms(scene.now), scene.project.key, moment.conversation, moment.agent, moment.kind)
-    notes.logged = [
-        Logged(*place, offer.subject, offer.reason, cost, True) for offer, cost in zip(block.shown, costs, strict=True)
+    notes.logged += [
+        Logged(*place, offer.subject, offer.reason, cost, True, offer.text if offer.is_kept else "", offer.origin)
+        for offer, cost in zip(block.shown, costs, strict=True)
     ]
     notes.logged += [Logged(*place, offer.subject, offer.reason, 0, False) for offer in block.missed[:3]]
     notes.used = [offer.subject for offer in block.shown if offer.is_use]
     shown_items = (items.get(scene.db, offer.subject) for offer in block.shown if not offer.is_use)
     notes.fired = [item.id for item in shown_items if item and item.family == reminders.FAMILY]
-
-
-def _gate(scene: Scene, *, record: bool) -> Response:
-    moment = scene.moment
-    if not scene.home.settings.gate.enabled or moment.agent:
-        return Response()
-    from afterword.judgement.gate import check
-
-    project = scene.project.key if record else None
-    verdict = check(
-        scene.home,
-        moment.last_message,
-        sent_back=moment.sent_back,
-        last_test_failed=moment.failed_test,
-        project=project,
-    )
-    return Response(send_back=verdict.instruction)
-
-
-def _trouble_notice(scene: Scene) -> str:
-    """Capture must not stop silently, and must not nag either."""
-    stuck = any(job.attempts >= 3 for job in jobs.failing(scene.db))
-    if not stuck or scene.home.cache.get("warned") == scene.now.date():
-        return ""
-    scene.home.cache["warned"] = scene.now.date()
-    return "Afterword's background work keeps failing. Run `afterword doctor`."

@@ -20,7 +20,7 @@ class Injection:
     conversation: str
     moment: str
     id: str  # of the memory or item, or a name such as `fix:12`
-    text: str  # the start of it, as it is now
+    text: str  # as it was given; the start of a memory that only nearly was
     reason: str
     tokens: int
     shown: bool  # False for a near miss
@@ -40,7 +40,7 @@ def recent(home: Home, project: str | None, conversation: str | None, limit: int
             conversation=row.conversation,
             moment=row.moment,
             id=row.subject,
-            text=one_line(texts[row.subject], 200),
+            text=row.text or one_line(texts[row.subject], 200),
             reason=row.reason,
             tokens=row.tokens,
             shown=bool(row.shown),
@@ -60,6 +60,7 @@ def why_text(found: list[Injection]) -> str:
             f"{time:%Y-%m-%d %H:%M} conversation {short(conversation)}, at {moment.replace('_', ' ')}: {cost}"
         )
         for row in rows:
-            what = f"[{short(row.id)}] {one_line(row.text, 70)}: " if row.text else ""
-            blocks.append(f"  {'shown ' if row.shown else 'nearly'} {what}{row.reason}")
+            text = "\n         ".join((row.text if row.shown else one_line(row.text, 70)).splitlines())
+            what = text if "[" in text or not text else f"[{short(row.id)}] {text}"
+            blocks.append(f"  {'shown ' if row.shown else 'nearly'} {what}{' <- ' if what else ''}{row.reason}")
     return "\n".join(blocks) or "Nothing has been injected here yet."

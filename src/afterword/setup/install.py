@@ -52,7 +52,7 @@ def set_up(home: Path, names: Sequence[str], *, dry_run: bool, instruct: Path | 
     changed, written = _change(home, hosts, files, remove=False, dry_run=dry_run)
     if files and not dry_run:
         instructions.record(home, [*instructions.recorded(home), *files])
-    found = sum(len(transcript_files(host.transcript_folder())) for host in hosts)
+    found = sum(len(transcript_files(folder)) for host in hosts for folder in host.transcript_folders())
     warnings = [f"{check.name}: {check.detail} {check.fix}" for host in hosts for check in host.obstacles()]
     return Installed([host.name for host in hosts], changed, dry_run, written, found, warnings=warnings)
 

@@ -10,16 +10,22 @@ from afterword.records import Conversation, Source, ToolCall, Turn
 from afterword.store import index
 from afterword.store.attempts import shape_of
 from afterword.store.database import Database, Row, as_json
+from afterword.text.erased import ERASED
 from afterword.text.shell import is_shell
 from afterword.times import from_ms, to_ms
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _TURNS = (
-    "SELECT t.id, role, text, host, c.id, host_id, time, speaker, project, branch, t.number, position "
+    "SELECT t.id, role, text, host, c.id, host_id, time, speaker, project, branch, rewound, t.number, position "
     "FROM turns t JOIN conversations c ON c.number = t.conversation"
 )
 _CALLS = "SELECT name, summary, file, changes_file, failed, output, time, position FROM tool_calls"
-_CONVERSATIONS = "SELECT number, id, host, project, title, folder, subagent, started, updated FROM conversations"
+_ENTRIES = " UNION ALL ".join(
+    f"SELECT position, time FROM {t} WHERE conversation = ?1" for t in ("turns", "tool_calls")
+)
+_CONVERSATIONS = (
+    "SELECT number, id, host, project, title, folder, subagent, started, updated, length, scripted FROM conversations"
+)
 
 
 def _time(ms: int | None) -> datetime | None:
@@ -27,9 +33,11 @@ def _time(ms: int | None) -> datetime | None:
 
 
 def _turn(row: Row) -> Turn:
-    identifier, role, text, host, conversation, host_id, time, speaker, project, branch, *_ = row
+    identifier, role, text, host, conversation, host_id, time, speaker, project, branch, rewound, *_ = row
     source = Source(name=role, host=host, conversation=conversation, turn=host_id, time=_time(time), speaker=speaker)
-    return Turn(id=identifier, role=role, text=text, source=source, project=project, branch=branch)
+    return Turn(
+        id=identifier, role=role, text=text, source=source, project=project, branch=branch, rewound=bool(rewound)
+    )
 
 
 def _call(row: Row) -> ToolCall:
@@ -47,10 +55,10 @@ def _call(row: Row) -> ToolCall:
 
 
 def _conversation(row: Row) -> Conversation:
-    number, identifier, host, project, title, folder, subagent, started, updated = row
+    number, identifier, host, project, title, folder, subagent, started, updated, length, scripted = row
     return Conversation(
         number=number, id=identifier, host=host, project=project, title=title, folder=folder,
-        subagent=bool(subagent), started=_time(started), updated=_time(updated),
+        subagent=bool(subagent), started=_time(started), updated=_time(updated), length=length, scripted=bool(scripted),
     )  # fmt: skip
 
 
@@ -82,13 +90,25 @@ def conversations_by_number(db: Database, numbers: Sequence[int]) -> list[Conver
 
 
 def open_conversation(
-    db: Database, key: str, host: str, identifier: str, subagent: bool, project: str, folder: str | None
+    db: Database, key: str, host: str, identifier: str, subagent: bool, project: str, folder: str | None, movable: bool
 ) -> tuple[int, int]:
     """Its number, and the position that its next entry takes."""
     found = db.rows("SELECT number, length FROM conversations WHERE key = ?", key)
-    sql = "INSERT INTO conversations (key, host, id, subagent, project, folder) VALUES (?, ?, ?, ?, ?, ?) RETURNING number, length"
-    number, length = (found or db.rows(sql, key, host, identifier, subagent, project, folder))[0]
+    columns = "key, host, id, subagent, project, folder, movable"
+    sql = f"INSERT INTO conversations ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING number, length"
+    number, length = (found or db.rows(sql, key, host, identifier, subagent, project, folder, movable))[0]
     return number, length
+
+
+def describe_conversation(
+    db: Database, number: int, scripted: bool | None, remote: str | None, entered: str | None
+) -> None:
+    """None leaves a value as it is. The first remote stays, because a later one may be another repository's."""
+    db.run(
+        "UPDATE conversations SET scripted = coalesce(?2, scripted), remote = coalesce(remote, ?3), "
+        "entered = coalesce(?4, entered) WHERE number = ?1",
+        *(number, scripted, remote, entered),
+    )
 
 
 def extend_conversation(db: Database, number: int, length: int, times: list[datetime], title: str | None) -> None:
@@ -104,11 +124,65 @@ def add_turn(db: Database, conversation: int, position: int, turn: Turn) -> int 
     """Its number, or None if it was there already."""
     source = turn.source
     added = db.run(
-        "INSERT OR IGNORE INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT OR IGNORE INTO turns VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
         *(turn.id, conversation, position, source.turn, turn.role, source.speaker),
         *(source.time and to_ms(source.time), turn.branch, turn.text),
     )
     return added.lastrowid if added.rowcount else None
+
+
+def has_erasure(db: Database, conversation: int) -> bool:
+    """Pruning counts too."""
+    turn = "SELECT 1 FROM turns WHERE conversation = ?1 AND (text = '' OR instr(text, ?2))"
+    call = "SELECT 1 FROM tool_calls WHERE conversation = ?1 AND name = ''"
+    return bool(db.value(f"SELECT EXISTS ({turn}) OR EXISTS ({call})", conversation, ERASED))
+
+
+def last_time(db: Database, conversation: int) -> datetime | None:
+    return _time(db.value(f"SELECT max(time) FROM ({_ENTRIES})", conversation))
+
+
+def move_back(db: Database, conversation: int, position: int, time: datetime) -> None:
+    """Move the last entry, which an earlier reading missed, to its place in time."""
+    place = db.value(f"SELECT min(position) FROM ({_ENTRIES}) WHERE time > ?2", conversation, to_ms(time))
+    if place is not None:
+        moved = "position = iif(position = ?3, ?2, position + 1) WHERE conversation = ?1 AND position >= ?2"
+        for table in ("turns", "tool_calls"):
+            db.run(f"UPDATE {table} SET {moved}", conversation, place, position)
+        shifted = "by_rules = by_rules + (by_rules > ?2), by_llm = by_llm + (by_llm > ?2)"
+        db.run(f"UPDATE distilled SET {shifted} WHERE conversation = ?1", conversation, place)
+        index.note_moved(db)
+
+
+def take_back(db: Database, conversation: int, position: int, entry: str | int, time: datetime | None) -> bool:
+    """Make a turn (by its id) or a call (by its key) that a fork was first to bring this conversation's own."""
+    table, column = ("turns", "id") if isinstance(entry, str) else ("tool_calls", "key")
+    fork = db.value(f"SELECT conversation FROM {table} WHERE {column} = ? AND conversation != ?", entry, conversation)
+    if fork is not None:
+        sql = f"UPDATE {table} SET conversation = ?, position = ?, time = ? WHERE {column} = ?"
+        db.run(sql, conversation, position, time and to_ms(time), entry)
+        index.note_moved(db)
+    return fork is not None
+
+
+def holds_message(db: Database, conversation: int, host_id: str | None) -> bool:
+    return bool(db.value("SELECT 1 FROM turns WHERE host_id = ? AND +conversation = ?", host_id, conversation))
+
+
+def drop_copy(db: Database, conversation: int, host_id: str | None, original: str) -> None:
+    """Format 1 kept a fork's repeated turns beside the originals."""
+    sql = "SELECT number, text FROM turns WHERE host_id = ?1 AND +conversation = ?2 AND id != ?3 AND text != ''"
+    for number, text in db.rows(
+        f"{sql} AND EXISTS (SELECT 1 FROM turns WHERE id = ?3)", host_id, conversation, original
+    ):
+        index.remove_turn(db, number, text)
+        db.run("DELETE FROM turns WHERE number = ?", number)
+
+
+def rewind(db: Database, conversation: int, first: str, replacement: str) -> None:
+    at = "(SELECT min(position) FROM turns WHERE host_id = {} AND +conversation = ?1)"
+    sql = f"UPDATE turns SET rewound = 1 WHERE conversation = ?1 AND position >= {at.format('?2')} AND position < {at.format('?3')}"
+    db.run(f"{sql} AND NOT rewound", conversation, first, replacement)
 
 
 def set_text(db: Database, identifier: str, text: str) -> None:
@@ -128,8 +202,8 @@ def add_call(db: Database, conversation: int, position: int, key: int, call: Too
     return bool(added.rowcount)
 
 
-def call_summary(db: Database, key: int) -> str:
-    return db.value("SELECT summary FROM tool_calls WHERE key = ?", key) or ""
+def call_with_key(db: Database, key: int) -> ToolCall | None:
+    return next(map(_call, db.rows(f"{_CALLS} WHERE key = ? AND name != ''", key)), None)
 
 
 def set_outcome(db: Database, key: int, failed: bool, output: str) -> None:

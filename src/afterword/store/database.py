@@ -161,6 +161,10 @@ class Database:
 
         with file_lock(self.path.with_name("migration.lock")):
             self.rows("PRAGMA journal_mode = WAL")
+            if 0 < self._format() < FORMAT:
+                backups = self.path.with_name("backups")
+                backups.mkdir(0o700, exist_ok=True)
+                self.copy_to(backups / f"before-format-{self._format() + 1}.db")
             for number in range(self._format() + 1, FORMAT + 1):
                 self._migrate(number)
 
@@ -173,11 +177,7 @@ class Database:
         return found
 
     def _migrate(self, number: int) -> None:
-        if number > 1:
-            backups = self.path.with_name("backups")
-            backups.mkdir(0o700, exist_ok=True)
-            self.copy_to(backups / f"before-format-{number}.db")
-        elif self.value("SELECT count(*) FROM sqlite_schema"):
+        if number == 1 and self.value("SELECT count(*) FROM sqlite_schema"):
             raise AfterwordError(
                 f"{self.path} is another program's database. Move it, or set AFTERWORD_HOME elsewhere."
             )

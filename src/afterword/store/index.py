@@ -41,7 +41,7 @@ def generation(db: Database) -> int:
     return int(db.meta("index_generation", 0))
 
 
-def _removed(db: Database) -> None:
+def note_moved(db: Database) -> None:
     db.set_meta("index_generation", generation(db) + 1)
 
 
@@ -55,7 +55,7 @@ def add_turns(db: Database, turns: Sequence[tuple[int, list[Passage]]]) -> None:
 def remove_turn(db: Database, turn: int, text: str) -> None:
     for number, start, stop in db.rows("DELETE FROM turn_passages WHERE owner = ? RETURNING number, start, stop", turn):
         _remove_words(db, "turn", number, " ".join(terms(text[start:stop])))
-    _removed(db)
+    note_moved(db)
 
 
 def _remove_words(db: Database, pool: Pool, passage: int, words: str) -> None:
@@ -97,7 +97,7 @@ def recreate(db: Database) -> None:
     while batch := db.rows("SELECT number, text FROM turns WHERE number > ? ORDER BY number LIMIT 2000", last):
         add_turns(db, [(number, passages_of(text)) for number, text in batch])
         last = batch[-1][0]
-    _removed(db)
+    note_moved(db)
 
 
 def purge(db: Database) -> None:
@@ -212,4 +212,4 @@ def drop_other_embedders(db: Database, embedder: int) -> None:
         with db.write():
             db.run("DELETE FROM vectors WHERE embedder != ?", embedder)
             db.run("DELETE FROM embedders WHERE number != ?", embedder)
-            _removed(db)
+            note_moved(db)

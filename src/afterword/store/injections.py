@@ -24,6 +24,8 @@ class Logged(NamedTuple):
     reason: str
     tokens: int
     shown: bool
+    text: str = ""
+    origin: str | None = None  # the conversation, or the second memory, that the text quotes
 
 
 def project_of(db: Database, conversation: str) -> str | None:
@@ -72,7 +74,7 @@ def in_context(db: Database, conversation: str, agent: str) -> set[str]:
 
 def add(db: Database, rows: Sequence[Logged]) -> None:
     if rows:
-        db.run_many("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        db.run_many("INSERT INTO injections VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
         db.run("DELETE FROM injections WHERE number <= (SELECT max(number) FROM injections) - ?", _KEPT)
 
 

@@ -36,11 +36,20 @@ def copy_readable(source: Path, db: Database) -> None:
         except sqlite3.Error:
             return
         for table, columns in db.plain_tables().items():
-            names = ", ".join(f'"{name}"' for name, _ in columns)
+            names = ", ".join(f'"{name}"' for name, _ in columns if name not in _lacking(old, table, columns))
             rows = () if table in _DERIVED else _rows(old, table, names)
             sound = (row for row in rows if table != "events" or _is_intact(Event._make(row[1:])))
             for row in sound:
                 db.run(f"INSERT OR IGNORE INTO {table} ({names}) VALUES ({', '.join('?' * len(row))})", *row)
+
+
+def _lacking(old: sqlite3.Connection, table: str, columns: list[tuple[str, str]]) -> set[str]:
+    """A backup may be of an earlier format."""
+    try:
+        held = {name for (name,) in old.execute("SELECT name FROM pragma_table_info(?)", (table,))}
+    except sqlite3.Error:
+        return set()
+    return {name for name, _ in columns} - held if held else set()
 
 
 def settle(db: Database) -> None:

@@ -17,7 +17,7 @@ _NOT_FREE_TEXT = frozenset(
     "events heads own_replicas meta memories memory_files memory_passages links items turns tombstones "
     "projects project_aliases transcripts embedders muted".split()
 )
-_NAMES = frozenset({"id", "key", "project", "host", "conversation", "memory"})
+_NAMES = frozenset({"id", "key", "project", "host", "conversation", "memory", "origin"})
 
 
 def rewrite_json(value: Any, rewrite: Rewrite) -> Any:

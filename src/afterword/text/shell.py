@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 
 _OUR_COMMAND = re.compile(r"(?:^|[;&|]\s*|\brun )(?:\S*/)?afterword [a-z]")
@@ -41,6 +42,7 @@ _ERROR_LINE = re.compile(
 _BOILERPLATE = re.compile(
     r"exit (?:code|status):? \d+$|traceback|file \"|at \S+ \(|raise |\W*$|warning|ok\b|pass", re.IGNORECASE
 )
+_EDGE = 400
 
 
 def is_shell(tool: str) -> bool:
@@ -62,6 +64,19 @@ def error_lines(output: str, count: int = 3, *, only_errors: bool = False) -> li
     return list(
         dict.fromkeys([line for line in telling if _ERROR_LINE.search(line)] or ([] if only_errors else telling))
     )[-count:]
+
+
+def failure_excerpt(output: str) -> str:
+    """The start and the end of a long failure, and the first lines between them that say what went wrong."""
+    if len(output) <= 3 * _EDGE:
+        return output
+    telling = (line[:200] for line in map(str.strip, output[_EDGE:-_EDGE].splitlines()[1:-1]) if _tells(line[:300]))
+    middle = list(itertools.islice(dict.fromkeys(telling), 4))
+    return "\n".join([output[:_EDGE], "[…]", *middle, *(["[…]"] if middle else []), output[-_EDGE:]])
+
+
+def _tells(line: str) -> bool:
+    return not _BOILERPLATE.match(line) and bool(_ERROR_LINE.search(line) or _FAILURE.search(line))
 
 
 def error_shape(line: str) -> str:

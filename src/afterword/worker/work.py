@@ -10,6 +10,7 @@ from pathlib import Path
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.hosts.registry import HOSTS
 from afterword.ingest import files
 from afterword.models import loader
 from afterword.store import jobs, transcripts
@@ -48,7 +49,10 @@ def _scan(home: Home, job: Job) -> None:
     if not home.settings.capture.enabled:
         return
     stamps = transcripts.stamps(home.db)
-    found = [path for folder in transcripts.folders(home.db) for path in files.transcript_files(folder.resolve())]
+    watched = transcripts.folders(home.db)
+    # A host that was set up by an earlier release may have more folders than were known then.
+    watched += [more for host in HOSTS.values() if (own := host.transcript_folders())[0] in watched for more in own[1:]]
+    found = [path for folder in dict.fromkeys(watched) for path in files.transcript_files(folder)]
     changed = [path for path in dict.fromkeys([*found, *stamps]) if files.stamp_of(path) not in ("", stamps.get(path))]
     with home.db.write():
         for rank, path in enumerate(changed):

@@ -22,10 +22,12 @@ _PERMISSION = "mcp__afterword"
 class ClaudeCode(Host):
     name = "claude"
     title = "Claude Code"
+    resume = ("claude", "--resume")
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
         "UserPromptSubmit": Event("prompt"),
-        "PreToolUse": Event("before_tool", "Bash|Read|Edit|MultiEdit|Write|NotebookEdit"),
+        "SubagentStart": Event("subagent"),
+        "PreToolUse": Event("before_tool", "Bash|Read|Edit|MultiEdit|Write|NotebookEdit|Agent|Task"),
         "PostToolUseFailure": Event("after_tool"),
         "Stop": Event("stop"),
         "PreCompact": Event("before_compaction"),
@@ -35,8 +37,8 @@ class ClaudeCode(Host):
     def folder(self) -> Path:
         return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser().absolute()
 
-    def transcript_folder(self) -> Path:
-        return self.folder() / "projects"
+    def transcript_folders(self) -> list[Path]:
+        return [self.folder() / "projects"]
 
     def _servers_file(self) -> Path:
         return (self.folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
@@ -92,8 +94,11 @@ class ClaudeCode(Host):
             return None
         tool = text_in(payload, "tool_name")
         summary, file, _ = describe_call(tool, payload.get("tool_input"))
+        briefing = registration.table(payload, "tool_input") if tool in ("Agent", "Task") else {}
         return {
             "prompt": typed_text(text_in(payload, "prompt")),
+            "brief": text_in(briefing, "prompt"),
+            "agent_type": text_in(briefing, "subagent_type") if briefing else text_in(payload, "agent_type"),
             "tool": tool,
             "command": summary if tool == SHELL else "",
             "files": (file,) if file else (),

@@ -36,9 +36,11 @@ _TAIL = 256 << 10
 class Codex(Host):
     name = "codex"
     title = "Codex"
+    resume = ("codex", "resume")
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
         "UserPromptSubmit": Event("prompt"),
+        "SubagentStart": Event("subagent"),
         "PreToolUse": Event("before_tool", "Bash|apply_patch"),
         "PostToolUse": Event("after_tool", "Bash"),
         "Stop": Event("stop"),
@@ -49,8 +51,8 @@ class Codex(Host):
     def folder(self) -> Path:
         return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser().absolute()
 
-    def transcript_folder(self) -> Path:
-        return self.folder() / "sessions"
+    def transcript_folders(self) -> list[Path]:
+        return [self.folder() / "sessions", self.folder() / "archived_sessions"]
 
     def _config(self) -> Document:
         return read_toml(self.folder() / "config.toml")

@@ -14,14 +14,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from afterword.hosts.entries import Called, Entry, Returned, Said, Thread
-from afterword.hosts.reader import SHELL, Record, UnknownRecord, parse_line, text_in, without_our_block
+from afterword.hosts.entries import Called, Described, Entry, Returned, Said, Thread
+from afterword.hosts.reader import SHELL, Record, UnknownRecord, answers_text, parse_line, text_in, without_our_block
+from afterword.records import SUMMARY
 from afterword.times import read_time
 
-_IGNORED = frozenset("compacted world_state token_usage_record session_state".split())
+_IGNORED = frozenset("world_state token_usage_record session_state inter_agent_communication_metadata".split())
 _IGNORED_ITEMS = frozenset(
     """reasoning ghost_snapshot compaction compaction_summary context_compaction tool_search_call tool_search_output
-    web_search_call image_generation_call other Reasoning ContextCompaction Plan WebSearch HookPrompt ImageView
+    web_search_call image_generation_call additional_tools other Reasoning ContextCompaction WebSearch HookPrompt ImageView
     ImageGeneration McpToolCall DynamicToolCall CollabAgentToolCall EnteredReviewMode ExitedReviewMode""".split()
 )
 _ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "assistant", "AgentMessage": "assistant"}
@@ -33,6 +34,7 @@ _INJECTED = re.compile(
 )
 # An editor puts its open files and selection above this heading.
 _REQUEST = "## My request for Codex:"
+_SUMMARY_FRAME = re.compile(r"\AAnother language model started[^\n]*\n")
 _FOLDER = re.compile(r"<cwd>(.+?)</cwd>|Current working directory: (.+)")
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
@@ -57,10 +59,11 @@ def command_line(command: object) -> str:
 
 class CodexReader:
     host = "codex"
-    version = 1
+    version = 2
 
     def __init__(self, path: Path, state: dict[str, Any]) -> None:
-        self._name, self._state = path.stem[-36:], state
+        self._name, self._state = path.name.partition(".")[0][-36:], state
+        self._questions: dict[str, str] = {}
         self._record: Record = {}
 
     @staticmethod
@@ -73,7 +76,9 @@ class CodexReader:
         self._record = record
         kind, payload = record.get("type"), record.get("payload", record)
         if kind == "session_meta" or (kind is None and "id" in record):
-            self._begin(payload)
+            yield from self._begin(payload)
+        elif kind == "compacted":
+            yield from self._aside(SUMMARY, _SUMMARY_FRAME.sub("", text_in(payload, "message")))
         elif kind == "turn_context":
             self._state["folder"] = text_in(payload, "cwd") or self._state.get("folder")
         elif kind == "event_msg":
@@ -85,17 +90,21 @@ class CodexReader:
         else:
             raise UnknownRecord(f"a record of the unknown type {kind!r}")
 
-    def _begin(self, header: Record) -> None:
-        # An older fork repeats its origin's header after its own.
-        if "id" not in self._state:
-            source, git = header.get("source"), header.get("git")
-            self._state |= {
-                "id": str(header["id"]),
-                "folder": text_in(header, "cwd") or None,
-                "branch": text_in(git, "branch") or None,
-                "started": text_in(header, "timestamp"),
-                "subagent": isinstance(source, dict) and "subagent" in source,
-            }
+    def _begin(self, header: Record) -> Iterator[Entry]:
+        if "id" in self._state:
+            # An older fork repeats its origin's header after its own, and then its origin's turns with new times.
+            if str(header["id"]) != self._state["id"]:
+                self._state["origin"] = str(header["id"])
+            return
+        source, git = header.get("source"), header.get("git")
+        self._state |= {
+            "id": str(header["id"]),
+            "folder": text_in(header, "cwd") or None,
+            "branch": text_in(git, "branch") or None,
+            "started": text_in(header, "timestamp"),
+            "subagent": isinstance(source, dict) and "subagent" in source,
+        }
+        yield Described(self._thread, scripted=source == "exec", remote=text_in(git, "repository_url") or None)
 
     def _event(self, event: Record) -> Iterator[Entry]:
         """Most events only drive the screen, and new ones appear with each release, so none counts as unknown."""
@@ -103,6 +112,8 @@ class CodexReader:
         kind, call = item["type"], str(item.get("call_id") or item.get("id"))
         if kind in _ROLES:
             yield from self._message(_ROLES[kind], item, item.get("message") or item.get("content"), "event")
+        elif kind == "Plan":
+            yield from self._aside("assistant", text_in(item, "text"))
         elif kind in ("CommandExecution", "exec_command_end"):
             yield self._called(call, SHELL, command_line(item.get("command")))
             if isinstance(item.get("exit_code"), int):
@@ -119,6 +130,8 @@ class CodexReader:
         if kind == "message":
             if item["role"] in ("user", "assistant") and "ordinal" not in self._record:
                 yield from self._message(item["role"], item, item["content"], "item")
+        elif kind == "agent_message":  # a subagent's brief, or its report
+            yield from self._aside("assistant", "\n\n".join(_texts(item.get("content"))))
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
             yield from self._call(call, item)
         elif kind in ("function_call_output", "custom_tool_call_output"):
@@ -143,9 +156,19 @@ class CodexReader:
         # Some releases number items afresh in each turn.
         if len(identifier) < 12:
             identifier = f"{state['count']}-{digest[:8]}"
+        yield self._said(identifier, role, text)
+
+    def _aside(self, role: str, text: str) -> Iterator[Entry]:
+        """Not counted among the messages, whose ids would otherwise differ from those of an earlier reading."""
+        if text := without_our_block(text).strip():
+            yield self._said(_digest(f"{self._state.get('count', 0)} {text}"), role, text)
+
+    def _said(self, identifier: str, role: str, text: str) -> Said:
+        state, thread = self._state, self._thread
         time = read_time(self._record.get("timestamp") or state.get("started"))
-        role = "assistant" if self._thread.agent else role
-        yield Said(self._thread, identifier, role, text, time, state.get("folder"), state.get("branch"))
+        role = "assistant" if thread.agent and role == "user" else role
+        origin = state.get("origin", thread.conversation)
+        return Said(thread, identifier, role, text, time, state.get("folder"), state.get("branch"), origin=origin)
 
     def _call(self, call: str, item: Record) -> Iterator[Entry]:
         name = text_in(item, "name") or item["type"]
@@ -156,6 +179,8 @@ class CodexReader:
             yield from self._edits(call, files)
         elif name in _SHELLS:
             yield self._called(call, SHELL, command)
+        elif name == "request_user_input":
+            self._questions = {text_in(one, "id"): text_in(one, "question") for one in given.get("questions") or ()}
         elif name != "write_stdin":  # which mostly polls a command that is recorded already
             yield self._called(call, text_in(item, "namespace") + name, text_in(given, "query"))
 
@@ -164,7 +189,11 @@ class CodexReader:
             yield self._called(f"{call}:{number}" if number else call, "apply_patch", "", file)
 
     def _outcome(self, call: str, output: str) -> Iterator[Entry]:
-        if isinstance((wrapped := _object(output)).get("metadata"), dict):
+        if isinstance(answers := (wrapped := _object(output)).get("answers"), dict):
+            pairs = ((self._questions.get(name, name), "; ".join(one["answers"])) for name, one in answers.items())
+            yield from self._aside("user", answers_text(pairs))
+            return
+        if isinstance(wrapped.get("metadata"), dict):
             yield Returned(self._thread, call, bool(wrapped["metadata"].get("exit_code")), text_in(wrapped, "output"))
             return
         heading, _, rest = output.partition("\nOutput:\n")

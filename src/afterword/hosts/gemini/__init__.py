@@ -20,6 +20,7 @@ from afterword.records import Check
 class GeminiCli(Host):
     name = "gemini"
     title = "Gemini CLI"
+    resume = ("gemini", "--resume")
     # Nothing that BeforeTool prints reaches the model, and an automatic PreCompress fires before every request.
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
@@ -33,8 +34,8 @@ class GeminiCli(Host):
     def folder(self) -> Path:
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()).expanduser().absolute() / ".gemini"
 
-    def transcript_folder(self) -> Path:
-        return self.folder() / "tmp"
+    def transcript_folders(self) -> list[Path]:
+        return [self.folder() / "tmp"]
 
     def _settings(self) -> Document:
         return read_json(self.folder() / "settings.json", comments=True)

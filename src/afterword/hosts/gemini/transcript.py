@@ -8,16 +8,19 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from afterword.hosts.entries import Called, Entry, Returned, Said, Thread, Titled
-from afterword.hosts.reader import SHELL, Record, UnknownRecord, text_in, without_our_block
+from afterword.hosts.reader import SHELL, Record, UnknownRecord, answers_text, parse_line, text_in, without_our_block
+from afterword.records import NOTE, SUMMARY
 from afterword.times import read_time
 
 _ROLES = {"user": "user", "gemini": "assistant"}
 _NOTICES = ("info", "warning", "error")
 _INJECTED = re.compile(r"<(hook_context|session_context|state_snapshot)>.*?(?:</\1>|\Z)", re.DOTALL)
+_SNAPSHOT = re.compile(r"\s*<state_snapshot>(.*?)(?:</state_snapshot>|\Z)", re.DOTALL)
 _NOT_TYPED = re.compile(
     r"\s*(?:/[\w-]+(?::[\w-]+\b|\s*$)|System: |This is the Gemini CLI\. We are setting up"
     r"|Here is the user's editor context|I ran the following shell command:)"
@@ -59,7 +62,7 @@ def text_of(content: Any) -> str:
 
 class GeminiReader:
     host = "gemini"
-    version = 1
+    version = 2
 
     def __init__(self, path: Path, state: dict[str, Any]) -> None:
         self._path, self._state = path, state
@@ -114,16 +117,30 @@ class GeminiReader:
                 del roles[next(iter(roles))]
             role = "assistant" if thread.agent else _ROLES[kind]
             yield Said(thread, identifier, role, text, time, folder, id_is_global=len(identifier) >= 32, revises=True)
+        aside = partial(Said, thread, identifier, time=time, folder=folder, id_is_global=len(identifier) >= 32)
+        if kind == "user" and (snapshot := _SNAPSHOT.match(text_of(message.get("content")))):
+            yield aside(SUMMARY, snapshot[1].strip(), part=SUMMARY)
         for call in message.get("toolCalls") or ():
             name, summary, file = describe_call(text_in(call, "name"), call.get("args"), folder)
             yield Called(thread, str(call.get("id")), name, summary, file, name in _EDITORS, time, folder)
             if call.get("status") in ("success", "error"):
                 failed, output = outcome(name, _result_of(call))
                 yield Returned(thread, str(call.get("id")), failed or call["status"] == "error", output)
+            if call.get("status") == "success" and name == "save_memory":
+                yield aside(NOTE, text_in(call.get("args"), "fact"), part=str(call.get("id")))
+            elif call.get("status") == "success" and name == "ask_user" and not thread.agent:
+                yield aside("user", _answers(call), part=str(call.get("id")))
 
     @property
     def _thread(self) -> Thread:
         return Thread(self.host, self._state["id"], "subagent" if self._state["subagent"] else "")
+
+
+def _answers(call: Record) -> str:
+    """They are keyed by the number of their question."""
+    answers = (parse_line(_result_of(call).encode(errors="replace")) or [{}])[0].get("answers") or {}
+    questions = enumerate(call["args"].get("questions") or ())
+    return answers_text((text_in(question, "question"), answers.get(str(at))) for at, question in questions)
 
 
 def _result_of(call: Record) -> str:
