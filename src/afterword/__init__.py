@@ -8,10 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from afterword.api import Afterword
     from afterword.errors import AfterwordError, BadInput
+    from afterword.hosts.moment import Moment, Response
     from afterword.records import Hit, Memory, Saved, Source
 
 __version__ = "0.1.0"
-__all__ = ["Afterword", "AfterwordError", "BadInput", "Hit", "Memory", "Saved", "Source"]
+__all__ = ["Afterword", "AfterwordError", "BadInput", "Hit", "Memory", "Moment", "Response", "Saved", "Source"]
 
 
 def __getattr__(name: str) -> object:
@@ -19,5 +20,6 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'afterword' has no attribute {name!r}")
     from importlib import import_module
 
-    module = {"Afterword": "api", "AfterwordError": "errors", "BadInput": "errors"}.get(name, "records")
+    owners = {"api": ["Afterword"], "errors": ["AfterwordError", "BadInput"], "hosts.moment": ["Moment", "Response"]}
+    module = next((module for module, names in owners.items() if name in names), "records")
     return getattr(import_module(f"afterword.{module}"), name)

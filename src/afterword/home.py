@@ -14,7 +14,7 @@ from afterword.errors import AfterwordError, BadInput
 from afterword.models import loader
 from afterword.settings import Settings
 from afterword.settings import file as settings_file
-from afterword.store import changes, index, ledger, tombstones
+from afterword.store import changes, index, injections, ledger, tombstones
 from afterword.store.database import Database
 from afterword.text.clean import clean, without_private
 from afterword.text.erased import Scrubber
@@ -114,6 +114,11 @@ class Home:
             values[name] = compute()
         value: T = values[name]
         return value
+
+    def conversation(self) -> str | None:
+        """The id of the conversation that this process runs in, if its host says."""
+        session = (self.agent or "").rpartition(":")[2]
+        return injections.current(self.db, session) if session not in ("", "unknown") else None
 
     def embedder(self) -> Encoder | None:
         return loader.load(self.settings.models.embedder_model, self.path, self.models)

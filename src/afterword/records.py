@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 KINDS = (
@@ -14,6 +14,8 @@ KINDS = (
 PRIVACY = ("private", "shared", "sensitive")
 # Roles of turns, beside "user" and "assistant", for what an agent or its host wrote to last. None is a person's words.
 PLAN, SUMMARY, NOTE, COMMIT, PULL_REQUEST = "plan", "summary", "note", "commit", "pull request"
+# The host of a commit that was read from a repository. The archive holds it as a conversation of one turn.
+GIT = "git"
 Status = Literal["active", "superseded", "fulfilled", "forgotten", "erased"]
 
 
@@ -133,6 +135,49 @@ class Conversation:
     updated: datetime | None
     length: int = 0  # its turns and tool calls
     scripted: bool = False  # no person was there
+    remote: str | None = None  # the git remote that its transcript names
+    entered: str | None = None  # the folder that it was last in; `folder` is where it began
+
+    def spans(self, time: datetime) -> bool:
+        """Whether it was going on then, give or take the minutes in which a last step runs."""
+        slack = timedelta(minutes=10)
+        return bool(self.started and self.updated and self.started - slack <= time <= self.updated + slack)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Point:
+    """A passage in which a conversation decided, found out or took back something."""
+
+    turn: str
+    kind: Literal["reversal", "decision", "finding", "result"]
+    text: str
+    weight: float
+    time: datetime | None = None
+    files: tuple[str, ...] = ()  # that it explains
+    taken_back: bool = False  # by a later point
+
+
+@dataclass(frozen=True, slots=True)
+class Committed:
+    hash: str  # empty if git did not show it
+    subject: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Digest:
+    """What a conversation was about and what came of it, in its own words."""
+
+    title: str = ""
+    asked: str = ""  # its first real request
+    task: str = ""  # and its latest
+    outcome: str = ""
+    open: tuple[str, ...] = ()
+    points: tuple[Point, ...] = ()  # in order
+    branch: str | None = None  # the last that it was on
+    files: tuple[str, ...] = ()  # those changed, the most edited first
+    commits: tuple[Committed, ...] = ()
+    tickets: tuple[str, ...] = ()
+    pull_requests: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from afterword.errors import BadInput
 
@@ -28,11 +28,28 @@ def from_ms(ms: int) -> datetime:
 
 
 def day(time: datetime | None) -> str:
-    return f"{time:%Y-%m-%d}" if time else "undated"
+    """As the person reads it: in their own time zone."""
+    return f"{local(time):%Y-%m-%d}" if time else "undated"
 
 
-def read_time(value: object) -> datetime | None:
-    """A time in any spelling that has one meaning, or None. A time with no zone is UTC."""
+def minute(time: datetime) -> str:
+    return f"{local(time):%Y-%m-%d %H:%M}"
+
+
+def local(time: datetime) -> datetime:
+    try:
+        return time.astimezone()
+    except (OverflowError, OSError, ValueError):  # at the edge of the calendar
+        return time
+
+
+def start_of(date: date) -> datetime:
+    """Local midnight, with the offset that held on that day."""
+    return datetime(date.year, date.month, date.day).astimezone()
+
+
+def read_time(value: object, *, typed: bool = False) -> datetime | None:
+    """A time in any spelling that has one meaning, or None. One with no zone is UTC, or local if a person `typed` it."""
     try:
         if isinstance(value, str):
             time = _read_text(value.strip())
@@ -42,8 +59,8 @@ def read_time(value: object) -> datetime | None:
             time = _read_number(value)
         else:
             return None
-        time = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
+        time = time.astimezone(UTC) if time.tzinfo or typed else time.replace(tzinfo=UTC)
+    except (ValueError, OverflowError, OSError):
         return None
     return time if time.year >= 1970 else None
 
@@ -60,13 +77,18 @@ def _read_text(text: str) -> datetime:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
-    text = re.sub(r"\s*(?:UTC|GMT|z)$", "", text)
+    text, in_utc = re.subn(r"\s*(?:UTC|GMT|z)$", "", text)
+    time = _read_spelled(text)
+    return time.replace(tzinfo=UTC) if in_utc and not time.tzinfo else time
+
+
+def _read_spelled(text: str) -> datetime:
     if _YEAR_FIRST.match(text):
         return datetime.fromisoformat(_YEAR_FIRST.sub(lambda m: f"{m[1]}-{m[2]:0>2}-{m[3]:0>2}", text))
     plain = re.sub(r"^[A-Za-z]{3,9}, ", "", text).replace(",", "")
-    for spelling in (date + clock for date in _SPELLED for clock in _CLOCKS):
+    for spelling in (order + clock for order in _SPELLED for clock in _CLOCKS):
         try:
-            return datetime.strptime(plain, spelling).replace(tzinfo=UTC)
+            return datetime.strptime(plain, spelling)  # noqa: DTZ007 - the caller knows the zone
         except ValueError:
             continue
     raise ValueError(text)
@@ -96,17 +118,23 @@ def parse_deadline(value: str | int | datetime, now: datetime) -> datetime:
 
 
 def parse_past(value: str | datetime | None, now: datetime, what: str, *, end_of_day: bool = False) -> datetime | None:
-    """A date, or a span such as `7d` counted back from now. `end_of_day` makes a bare date include that whole day."""
+    """A local date, `today`, `yesterday`, or a span such as `7d` counted back from now.
+
+    `end_of_day` makes a bare date include that whole day.
+    """
     if value is None:
         return None
-    if isinstance(value, str) and _SPAN.fullmatch(value.strip()):
-        span = parse_span(value, what)
+    text = value.strip().lower() if isinstance(value, str) else ""
+    if _SPAN.fullmatch(text):
+        span = parse_span(text, what)
         return now - span if span < now - _EPOCH else _EPOCH
-    time = read_time(value)
+    if text in ("today", "yesterday"):
+        value = str(local(now).date() - timedelta(days=text == "yesterday"))
+    time = read_time(value, typed=bool(text))
     if time is None:
         raise BadInput(
-            f"{what} {value!r} is not a date. Write YYYY-MM-DD, YYYY-MM-DDTHH:MM (UTC) or an age such as 7d."
+            f"{what} {value!r} is not a date. Write YYYY-MM-DD, YYYY-MM-DDTHH:MM, yesterday or an age such as 7d."
         )
-    if end_of_day and isinstance(value, str) and ":" not in value and not value.isdigit():
-        return time.replace(hour=23, minute=59, second=59, microsecond=999_000)
+    if end_of_day and text and ":" not in text and not text.isdigit() and time.year < 9999:
+        return start_of(local(time).date() + timedelta(days=1)).astimezone(UTC) - timedelta(milliseconds=1)
     return time

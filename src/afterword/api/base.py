@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from datetime import datetime
+from pathlib import Path
 from typing import Self, TypeVar
 
 from afterword import projects
 from afterword.errors import BadInput
 from afterword.home import Home, home_path
 from afterword.projects import Folder, Project
-from afterword.times import utc_now
+from afterword.store.memories import Scope
+from afterword.text.clean import clean
+from afterword.times import parse_past, to_ms, utc_now
 
 Method = TypeVar("Method", bound=Callable[..., object])
 USES_MODELS: set[str] = set()
@@ -47,6 +50,34 @@ class Base:
     def close(self) -> None:
         """Close the store. Leaving a `with` block does this."""
         self._home.close()
+
+    def _folder(self, project: Folder) -> str:
+        """Where the caller is: the folder that was given, else the root of the project that was named."""
+        folder = Path(project or ".").expanduser()
+        return str(folder.absolute() if folder.is_dir() else self._project(project).root or "")
+
+    def _scope(
+        self,
+        project: Folder,
+        all_projects: bool,
+        branch: str | None,
+        file: str | None,
+        host: str | None,
+        since: str | datetime | None,
+        until: str | datetime | None,
+    ) -> Scope:
+        place, now = self._project(project), self._home.now()
+        start, end = parse_past(since, now, "--since"), parse_past(until, now, "--until", end_of_day=True)
+        if start and end and start > end:
+            raise BadInput("--since is later than --until. Swap them.")
+        return Scope(
+            project=None if all_projects else place.key,
+            file=place.relative(clean(file)).strip("/") if file else None,
+            branch=clean(branch) if branch else None,
+            host=clean(host).lower() if host else None,
+            since=to_ms(start) if start else None,
+            until=to_ms(end) if end else None,
+        )
 
     def _project(self, given: Folder, *, writing: bool = False) -> Project:
         return projects.find(self._home.db, given, register=writing)

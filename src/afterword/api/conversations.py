@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
 from afterword import lookup
 from afterword.api.base import Base, check_limit
+from afterword.errors import BadInput
 from afterword.projects import Folder
-from afterword.records import Conversation, ToolCall, Turn
+from afterword.records import GIT, Conversation, ToolCall, Turn
 from afterword.store import archive, chronicle, projects
+from afterword.store.memories import Scope
 from afterword.text.clean import clean
-from afterword.text.sizes import one_line
 from afterword.text.terms import terms
+
+if TYPE_CHECKING:
+    from afterword.ingest.blame import Blamed
+    from afterword.ingest.details import ConversationDetails
 
 _USES_SAMPLED = 2000
 _SHORTEST_STEM = 4
@@ -33,7 +38,9 @@ class ConversationSummary:
     id: str
     host: str
     project: str
-    title: str  # or how it began
+    title: str
+    branch: str | None
+    outcome: str
     subagent: bool
     started: datetime | None
     updated: datetime | None
@@ -56,7 +63,7 @@ class Transcript:
 
 @dataclass(frozen=True, slots=True)
 class Day:
-    day: date  # in UTC
+    day: date  # local
     memories: int  # that date from it and are still active
     conversations: int
     injected_tokens: int
@@ -66,24 +73,55 @@ class Browsing(Base):
     def overview(self, *, project: Folder = None) -> Overview:
         """Which project a folder is, and whether anything is known of it. Unlike `status`, it counts no turns."""
         db, place = self._home.db, self._project(project)
-        known = chronicle.conversation_numbers(db, place.key, 1, 0) or place.key in projects.with_memories(db)
+        known = chronicle.conversation_numbers(
+            db, Scope(project=place.key), 1, 0
+        ) or place.key in projects.with_memories(db)
         return Overview(project=place.key, name=place.name, is_empty=not known, hosts=chronicle.hosts(db))
 
     def conversations(
-        self, *, project: Folder = None, all_projects: bool = False, limit: int | None = 50, offset: int = 0
+        self,
+        *,
+        project: Folder = None,
+        all_projects: bool = False,
+        limit: int | None = 50,
+        offset: int = 0,
+        branch: str | None = None,
+        file: str | None = None,
+        host: str | None = None,
+        since: str | datetime | None = None,
+        until: str | datetime | None = None,
     ) -> list[ConversationSummary]:
         """The archived conversations, most recently active first."""
-        db, key = self._home.db, None if all_projects else self._project(project).key
-        numbers = chronicle.conversation_numbers(db, key, check_limit(limit, offset), offset)
+        db, scope = self._home.db, self._scope(project, all_projects, branch, file, host, since, until)
+        numbers = chronicle.conversation_numbers(db, scope, check_limit(limit, offset), offset)
         found = {one.number: one for one in archive.conversations_by_number(db, numbers)}
         return [self._summary(found[number]) for number in numbers]
+
+    def resume(self, id: str) -> ConversationDetails:
+        """A conversation, with the `command` that continues it in the program that it came from."""
+        from afterword.ingest.details import details
+
+        found = details(self._home.db, lookup.conversation(self._home.db, id))
+        if found.command is None:
+            raise BadInput(f"{id} did not come from an agent program. Read it with `afterword show {id} --read`.")
+        return found
+
+    def blame(self, place: str, *, project: Folder = None) -> list[Blamed]:
+        """The conversations behind a commit, a `FILE` or a `FILE:LINE`, likeliest first."""
+        from afterword.ingest.blame import blame
+
+        if not isinstance(place, str) or not clean(place).strip():
+            raise BadInput("Nothing was named. Give a commit's hash, FILE or FILE:LINE.")
+        return blame(self._home, self._project(project), clean(place).strip(), self._folder(project))
 
     def transcript(self, id: str, *, limit: int = 50, offset: int | None = None) -> Transcript:
         """`limit` turns of a conversation, given its id or a turn's. With no `offset`, the page that holds that turn."""
         db, prefix, earlier = self._home.db, lookup.prefix_of(id), 0
         check_limit(limit, offset or 0)
         with db.snapshot():
-            named = [one for one in archive.conversations_starting_with(db, prefix) if not one.subagent]
+            named = [
+                one for one in archive.conversations_starting_with(db, prefix) if not one.subagent or one.host == GIT
+            ]
             exact = [one for one in named if one.id == prefix][:1]
             matches: list[Conversation | Turn] = [*exact] or [*named, *archive.turns_starting_with(db, prefix)]
             found = lookup.only(matches, id, "conversation or turn", "recall")
@@ -123,12 +161,17 @@ class Browsing(Base):
         return steps
 
     def _summary(self, found: Conversation) -> ConversationSummary:
-        opening, turns, tokens = chronicle.opening_and_sizes(self._home.db, found.number)
+        from afterword.ingest.digests import of
+
+        turns, tokens = chronicle.sizes(self._home.db, found.number)
+        digest = of(self._home.db, found)
         return ConversationSummary(
             id=found.id,
             host=found.host,
             project=found.project,
-            title=one_line(found.title or re.sub(r"(?m)^#+ ", "", opening), 110),
+            title=digest.title,
+            branch=digest.branch,
+            outcome=digest.outcome,
             subagent=found.subagent,
             started=found.started,
             updated=found.updated,

@@ -107,7 +107,7 @@ class Knowledge(Base):
 
         home, name, place = self._home, _typed(name, "note's name"), self._project(project, writing=True)
         # The exchange that asks for the note has not been read yet.
-        if (session := notes.session_of(home)) and home.settings.capture.enabled:
+        if (session := home.conversation()) and home.settings.capture.enabled:
             files.ingest(home, [p for p in transcripts.stamps(home.db) if session in p.name and p.is_file()], None)
         return notes.write(home, notes.conversation_for(home, place, conversation), name)
 

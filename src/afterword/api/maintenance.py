@@ -11,10 +11,12 @@ from afterword.errors import BadInput
 from afterword.health import doctor, status
 from afterword.health.status import KnownProject, Status
 from afterword.home import home_path
+from afterword.ingest import filing
+from afterword.ingest.filing import Misfiled
 from afterword.projects import Folder
 from afterword.records import Check
 from afterword.settings import file as settings_file
-from afterword.store import graph, jobs, projection, projects, scrub, verification
+from afterword.store import digests, graph, jobs, projection, projects, scrub, verification
 from afterword.store.verification import Verified
 
 
@@ -44,11 +46,15 @@ class Care(Base):
 
     def rebuild(self) -> None:
         """Recreate all derived data from the ledger and the archive."""
+        from afterword.ingest.digests import refresh
+
         db = self._home.db
         with db.write(durable=True):
             projection.rebuild(db)
             graph.clear(db)
+            digests.clear(db)
             jobs.request(db, "embed", self._home.now())
+        refresh(self._home)
         scrub.leave_no_trace(db)
 
     def backup(self, path: str | os.PathLike[str]) -> None:
@@ -70,6 +76,15 @@ class Care(Base):
     def projects(self) -> list[KnownProject]:
         """Every project that has memories or conversations."""
         return status.known_projects(self._home)
+
+    def mend_projects(self, *, dry_run: bool = False) -> list[Misfiled]:
+        """File each conversation under the project that its work was done in, and say which ones that moves."""
+        from afterword.ingest.digests import refresh
+
+        found = filing.misfiled(self._home, mend=not dry_run)
+        if found and not dry_run:
+            refresh(self._home)
+        return found
 
     def merge_projects(self, source: Folder, target: Folder) -> None:
         """Make one project part of another, with its memories and conversations."""

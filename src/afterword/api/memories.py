@@ -10,11 +10,13 @@ from afterword.api.base import Base, check_limit, uses_models
 from afterword.erase import erasure
 from afterword.erase.erasure import Removed
 from afterword.errors import BadInput
+from afterword.ingest.details import ConversationDetails
+from afterword.ingest.details import details as conversation_details
 from afterword.memory import conflicts, history, staleness, validation
 from afterword.memory.conflicts import Conflict
 from afterword.memory.details import MemoryDetails, TurnDetails, details
 from afterword.projects import Folder
-from afterword.records import LogEntry, Memory, Saved, Source, Turn, new_id
+from afterword.records import Conversation, LogEntry, Memory, Saved, Source, Turn, new_id
 from afterword.session import reminders
 from afterword.store import fold, memories
 from afterword.times import parse_deadline, parse_past, to_ms
@@ -123,9 +125,13 @@ class Memories(Base):
         found = memories.listed(self._home.db, scope, check_limit(limit, offset), offset)
         return staleness.refresh(self._home, place, found)
 
-    def show(self, id: str, *, project: Folder = None, neighbours: int = 2) -> MemoryDetails | TurnDetails:
-        """A memory with its versions, links and source turn, or a whole turn with its neighbours."""
-        found = lookup.memory_or_turn(self._home.db, id)
+    def show(
+        self, id: str, *, project: Folder = None, neighbours: int = 2
+    ) -> MemoryDetails | TurnDetails | ConversationDetails:
+        """A memory with its versions, links and source turn, a whole turn with its neighbours, or a conversation's digest."""
+        found = lookup.anything(self._home.db, id)
+        if isinstance(found, Conversation):
+            return conversation_details(self._home.db, found)
         if isinstance(found, Memory) and found.file_hashes:
             [found] = staleness.refresh(self._home, self._project(project), [found])
         return details(self._home, found, max(0, min(neighbours, 1000)))

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from typing import get_args
 
 import msgspec
 
 from afterword import lookup
 from afterword.api.base import Base, check_limit
 from afterword.errors import BadInput
+from afterword.hosts.moment import Kind, Moment, Response
 from afterword.memory import validation
 from afterword.projects import Folder
 from afterword.records import Memory
@@ -20,7 +22,7 @@ from afterword.session.commitments import Commitment
 from afterword.session.failures import Trouble
 from afterword.session.why import Injection
 from afterword.settings import file as settings_file
-from afterword.store import attempts, fold, injections, memories
+from afterword.store import attempts, fold, memories
 from afterword.times import parse_span, to_ms
 
 _SWITCHES = ("capture", "inject")
@@ -33,6 +35,14 @@ class Restored:
 
 
 class Moments(Base):
+    def respond(self, moment: Moment) -> Response:
+        """Do what a hook does at a moment of a conversation, and return what the model and the person are to be told."""
+        from afterword.session.respond import respond
+
+        if not isinstance(moment, Moment) or moment.kind not in get_args(Kind) or not moment.folder:
+            raise BadInput(f"A moment needs a folder, and one of the kinds {', '.join(get_args(Kind))}.")
+        return respond(self._home, moment, [])
+
     def checkpoint(
         self,
         task: str,
@@ -72,14 +82,11 @@ class Moments(Base):
         home, key, own = self._home, self._project(project).key, self._conversation(conversation)
         found = checkpoints.of_conversation(home, key, own) if own else []
         if not found and not conversation:
-            found = checkpoints.of_project(home, key)
+            found = checkpoints.of_project(home, key, self._folder(project))
         return Restored(found, memories.pinned(home.db, key))
 
     def _conversation(self, given: str | None) -> str | None:
-        session = (self._home.agent or "").rpartition(":")[2]
-        if given or session in ("", "unknown"):
-            return validation.tidy(given) if given else None
-        return injections.current(self._home.db, session)
+        return validation.tidy(given) if given else self._home.conversation()
 
     def commitments(
         self, *, project: Folder = None, within: str | timedelta | None = None, all_projects: bool = False

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from afterword.ingest.files import Ingested, Progress
 from afterword.memory import staleness, validation
 from afterword.projects import Folder
 from afterword.records import Hit
-from afterword.search import rules
+from afterword.search import listing, rules
 from afterword.session import commitments
 from afterword.store import index, jobs, usage
 from afterword.store.memories import Scope
@@ -56,16 +57,18 @@ class Search(Base):
             self._finish_ingest(progress)
         elif result.files:
             with home.db.write():
-                for kind in ("learn", "embed"):
+                for kind in ("digest", "learn", "embed"):
                     jobs.request(home.db, kind, home.now())
             background.start(home.path)
         return result
 
     def _finish_ingest(self, progress: Progress | None) -> None:
+        from afterword.ingest import digests
         from afterword.learn.stated import learn
         from afterword.search import embedding
 
         home, done = self._home, 0
+        digests.refresh(home)
         learn(home)
         total = index.count_unembedded(home.db, embedding.embedder_number(home)) if progress else 0
         for size in embedding.embed_missing(home, all_cores=True):
@@ -76,7 +79,7 @@ class Search(Base):
     @uses_models
     def recall(
         self,
-        query: str,
+        query: str = "",
         *,
         project: Folder = None,
         limit: int = 5,
@@ -94,49 +97,50 @@ class Search(Base):
         rerank: bool | None = None,
         using: Sequence[str] = (),
         record: bool = True,
+        day: str | None = None,
     ) -> list[Hit]:
         """The memories and turns that best answer a query. Whatever is typed is text, never search syntax.
 
+        With a filter and no query, it gives the latest that passes the filter. `day` is both `since` and `until`.
         `as_of` searches what was held true at that time. `using` adds associative signals by name. `record=False`
         leaves usage counts alone, for a search that is still being typed.
         """
         from afterword.search.rank import search
 
         home, now = self._home, self._home.now()
-        if not isinstance(query, str) or not query.strip():
-            raise BadInput("The query is empty. Say what you are looking for.")
+        if not isinstance(query, str) or not (query.strip() or any((since, until, day, kind, tag, file, branch, host))):
+            raise BadInput(
+                "The query is empty. Say what you are looking for, or give a filter such as --day yesterday."
+            )
+        if day and (since or until):
+            raise BadInput("--day sets both --since and --until. Give it alone.")
         if not isinstance(limit, int) or not 1 <= limit <= MOST_HITS:
             raise BadInput(f"The limit must be a whole number from 1 to {MOST_HITS}, not {limit!r}.")
         if type not in (None, *index.POOLS):
             raise BadInput(f"There is no type {type!r}. Use memory or turn.")
-        start = parse_past(since, now, "--since")
-        end, then = (
-            parse_past(until, now, "--until", end_of_day=True),
-            parse_past(as_of, now, "--as-of", end_of_day=True),
-        )
-        if start and end and start > end:
-            raise BadInput("--since is later than --until. Swap them.")
-        place = self._project(project)
-        scope = Scope(
-            project=None if all_projects else place.key,
+        place, then = self._project(project), parse_past(as_of, now, "--as-of", end_of_day=True)
+        scope = replace(
+            self._scope(project, all_projects, branch, file, host, day or since, day or until),
             history=history,
             kinds=(validation.check_kind(kind),) if kind else (),
             without_kinds=() if kind or history else ("prediction",),
             tag=clean(tag) if tag else None,
-            file=place.relative(clean(file)).strip("/") if file else None,
-            branch=clean(branch) if branch else None,
-            host=clean(host).lower() if host else None,
-            since=to_ms(start) if start else None,
-            until=to_ms(end) if end else None,
             as_of=to_ms(then) if then else None,
         )
         pools = tuple(pool for pool in index.POOLS if type in (None, pool) and (pool == "memory" or not (kind or tag)))
         rerank = home.settings.recall.rerank if rerank is None else rerank
         query = clean(query)
-        folder = str(Path(project or ".").absolute()) if Path(project or ".").is_dir() else str(place.root or "")
-        in_force = rules.in_force(home, place, folder, [*filter(None, [scope.file]), *paths_in(query)])
-        find = partial(search, home, query, scope, limit, pools=pools, rerank=rerank, using=using, in_force=in_force)
+        in_force = rules.in_force(home, place, self._folder(project), [*filter(None, [scope.file]), *paths_in(query)])
+        if not query.strip():
+            return rules.applied(home, in_force, listing.latest(home.db, scope, pools, limit))
+        live = listing.live_prompts(home, place.key)
+        find = partial(
+            search, home, query, scope, limit + len(live), pools=pools, rerank=rerank, using=using, in_force=in_force
+        )
         hits = staleness.searched_afresh(home, place, find)
+        if "turn" in pools:
+            hits = listing.with_cited(home.db, query, scope, hits, partial(rules.applied, home, in_force))
+        hits = [hit for hit in hits if hit.id not in live][:limit]
         if "memory" in pools and scope == Scope(project=scope.project, without_kinds=("prediction",)):
             hits = commitments.with_overdue(home, place.key, hits, limit)
         if record:

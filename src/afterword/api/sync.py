@@ -6,7 +6,8 @@ import os
 
 from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
-from afterword.projects import Folder, normalise_remote
+from afterword.projects import Folder
+from afterword.projects.remotes import normalise_remote
 from afterword.records import Hit, Memory
 from afterword.store import projects, sync
 from afterword.sync import addresses, share, targets

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import date, datetime, timedelta
+
+from afterword.times import local, start_of
 
 Period = tuple[datetime, datetime]
 
@@ -21,20 +23,20 @@ _YEARS_BACK = 10
 
 
 def periods_in(query: str, now: datetime) -> list[Period]:
-    """A date with no year stands for that date in each recent year."""
+    """A date with no year stands for that date in each recent year. Days are local ones."""
     text = query.lower()
     try:
         return _dates(text, now) or _relative(text, now)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, OSError):
         return []
 
 
-def _day(start: datetime) -> Period:
-    return start, start + timedelta(days=1)
+def _day(day: date) -> Period:
+    return start_of(day), start_of(day + timedelta(days=1))
 
 
 def _month(year: int, month: int) -> Period:
-    return datetime(year, month, 1, tzinfo=UTC), datetime(year + month // 12, month % 12 + 1, 1, tzinfo=UTC)
+    return start_of(date(year, month, 1)), start_of(date(year + month // 12, month % 12 + 1, 1))
 
 
 def _year(year: int) -> Period:
@@ -42,7 +44,7 @@ def _year(year: int) -> Period:
 
 
 def _dates(text: str, now: datetime) -> list[Period]:
-    periods = [_day(datetime.fromisoformat(f"{date}T00:00Z")) for date in re.findall(r"\b\d{4}-\d\d-\d\d", text)]
+    periods = [_day(date.fromisoformat(found)) for found in re.findall(r"\b\d{4}-\d\d-\d\d", text)]
     for match in _DATE.finditer(text):
         day = int(match["before"] or match["after"] or 0)
         # Alone, "may", "march" and "dec" are as likely to be ordinary words.
@@ -51,23 +53,23 @@ def _dates(text: str, now: datetime) -> list[Period]:
         month = next(number for number, name in enumerate(_MONTHS, 1) if name.startswith(match["month"]))
         for year in [int(match["year"])] if match["year"] else range(now.year - _YEARS_BACK, now.year + 1):
             first, stop = _month(year, month)
-            periods.append(_day(first + timedelta(days=day - 1)) if day else (first, stop))
+            periods.append(_day(first.date() + timedelta(days=day - 1)) if day else (first, stop))
     return periods or [_year(int(year)) for year in re.findall(r"\b(?:in|during|of) ((?:19|20)\d\d)\b", text)]
 
 
 def _relative(text: str, now: datetime) -> list[Period]:
-    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    today = local(now).date()
     monday = today - timedelta(days=today.weekday())
     previous_month = today.replace(day=1) - timedelta(days=1)
     named = {
         "today|this morning": _day(today),
         "yesterday|last night": _day(today - timedelta(days=1)),
-        "this week": (monday, now),
-        "last week": (monday - timedelta(days=7), monday),
+        "this week": (start_of(monday), now),
+        "last week": (start_of(monday - timedelta(days=7)), start_of(monday)),
         "this month": _month(today.year, today.month),
         "last month": _month(previous_month.year, previous_month.month),
         "last year": _year(today.year - 1),
-        "recently|the other day": (today - timedelta(days=14), now),
+        "recently|the other day": (start_of(today - timedelta(days=14)), now),
     }
     for number, name in enumerate(_WEEKDAYS):
         named[f"(?:last|on) {name}"] = _day(today - timedelta(days=(today.weekday() - number - 1) % 7 + 1))

@@ -55,6 +55,7 @@ class Returned:
 class Titled:
     thread: Thread
     title: str
+    of_turn: str | None = None  # the host's id of a turn, if it is the title of whichever conversation holds that
 
 
 @dataclass(slots=True)

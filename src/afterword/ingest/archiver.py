@@ -16,6 +16,7 @@ from afterword.home import Home
 from afterword.hosts.entries import Called, Described, Entry, Returned, Rewound, Said, Thread, Titled
 from afterword.ingest import commits
 from afterword.projects import Project
+from afterword.projects.remotes import normalise_remote
 from afterword.records import SUMMARY, Source, ToolCall, Turn
 from afterword.store import archive, index
 from afterword.store.database import hash64
@@ -28,6 +29,7 @@ _LONGEST_SUMMARY = 200
 _OUTPUT_READ = 10_000
 # Redaction sees this much beyond each cut, so that a cut never hides a secret's shape from it.
 _MARGIN = 2000
+_NESTED_WORKTREE = re.compile(r"^\.(?:\w+/)?worktrees/[^/]+/")
 _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{400,}={0,2}")
 
 
@@ -51,6 +53,7 @@ class _Part:
     project: Project
     folder: str | None
     title: str | None = None
+    titles_of_turns: list[tuple[str, str]] = field(default_factory=list)
     scripted: bool | None = None
     remote: str | None = None
     entered: str | None = None
@@ -97,7 +100,11 @@ class Archiver:
             if isinstance(entry, Said):
                 self._add_turn(part, entry)
             elif isinstance(entry, Titled):
-                part.title = self._excerpt(entry.title, _LONGEST_SUMMARY) or None
+                title = self._excerpt(entry.title, _LONGEST_SUMMARY)
+                if entry.of_turn:
+                    part.titles_of_turns.append((clean(entry.of_turn), title))
+                else:
+                    part.title = title or None
             elif isinstance(entry, Called):
                 self._add_call(part, entry)
             elif isinstance(entry, Described):
@@ -131,7 +138,7 @@ class Archiver:
         return self._folders[folder]
 
     def _note_remote(self, part: _Part, address: str | None) -> None:
-        remote = address and projects.normalise_remote(commits.repository_of(address))
+        remote = address and normalise_remote(commits.repository_of(address))
         part.remote = part.remote or (remote and self._excerpt(remote, _LONGEST_SUMMARY))
 
     def _add_turn(self, part: _Part, said: Said) -> None:
@@ -167,15 +174,14 @@ class Archiver:
 
     def _relative(self, part: _Part, file: str) -> str:
         """From the root of the checkout that the conversation ran in, which may since have gone."""
-        root = self._root(part)
-        if root and file.startswith((f"{root}/", f"{root}\\")):
-            inside = file[len(root) + 1 :]
-            return inside.replace("\\", "/") if "\\" in root else inside
-        return file
-
-    def _root(self, part: _Part) -> str | None:
         root, folder = part.project.root, part.folder
-        return str(root) if root and (not folder or f"{folder}/".startswith(f"{root}/")) else folder
+        # A conversation that began above its repository was filed under that later.
+        is_near = root and (not folder or Path(folder).is_relative_to(root) or root.is_relative_to(folder))
+        for start in filter(None, [str(root) if is_near else None, folder]):
+            if file.startswith((f"{start}/", f"{start}\\")):
+                inside = file[len(start) + 1 :]
+                return _NESTED_WORKTREE.sub("", inside.replace("\\", "/") if "\\" in start else inside)
+        return file
 
     def _add_outcome(self, part: _Part, returned: Returned) -> None:
         key = _call_key(returned.thread, returned.id)
@@ -251,6 +257,8 @@ class Archiver:
         for rewound in part.rewinds:
             archive.rewind(db, number, clean(rewound.first), clean(rewound.replacement))
         archive.extend_conversation(db, number, position, times, None if erased else part.title)
+        for host_id, title in part.titles_of_turns:
+            archive.title_by_turn(db, number, host_id, title)
         archive.describe_conversation(db, number, part.scripted, part.remote, part.entered)
         if added:
             db.set_meta("last_capture", self._home.now())

@@ -12,7 +12,8 @@ import numpy as np
 from afterword.knowledge import pc
 from afterword.knowledge.graph import assemble, edge, typed_edge
 from afterword.knowledge.records import Edge, Graph
-from afterword.search.graph.network import Network, is_inside, occasion
+from afterword.projects import is_inside
+from afterword.search.graph.network import Network, occasion
 from afterword.store.graph import Mentioned
 
 PRECEDES = "tends_to_precede"

@@ -11,9 +11,9 @@ from afterword.home import Home
 from afterword.knowledge.graph import sources_of
 from afterword.knowledge.records import Coverage, Entry, Gap
 from afterword.knowledge.topics import OTHER, cluster
-from afterword.projects import Project
+from afterword.projects import Project, is_inside
 from afterword.records import Hit, Memory, short
-from afterword.search.graph.network import Network, is_inside, load, occasion
+from afterword.search.graph.network import Network, load, occasion
 from afterword.search.heat import heat
 from afterword.search.rank import search
 from afterword.store import memories, usage

@@ -13,7 +13,8 @@ from itertools import pairwise
 
 from afterword.errors import BadInput
 from afterword.knowledge.records import Edge, Graph, Node
-from afterword.search.graph.network import Network, is_inside, occasion
+from afterword.projects import is_inside
+from afterword.search.graph.network import Network, occasion
 from afterword.store.graph import Linked, Mentioned
 from afterword.text.sizes import one_line
 from afterword.times import from_ms

@@ -11,9 +11,8 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.knowledge.story import commit_subject, request_line
 from afterword.memory.save import save
-from afterword.projects import Project
+from afterword.projects import Project, is_inside
 from afterword.records import Conversation, Memory, Saved, ToolCall, Turn, new_id, short
-from afterword.search.graph.network import is_inside
 from afterword.store import archive
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import entities
@@ -25,26 +24,17 @@ _MOST_LINES = 8
 Timeline = Sequence[Turn | ToolCall]
 
 
-def session_of(home: Home) -> str | None:
-    """The id of the conversation that this process runs in, if its host says."""
-    session = (home.agent or "").rpartition(":")[2]
-    return session if session not in ("", "unknown") else None
-
-
 def conversation_for(home: Home, project: Project, given: str | None) -> Conversation:
     """The one that is named, else the one that this process runs in, else the project's latest."""
     if given is not None:
-        found = [
-            one for one in archive.conversations_starting_with(home.db, lookup.prefix_of(given)) if not one.subagent
-        ]
-        return lookup.only(found, given, "conversation", "recall")
-    session = session_of(home)
+        return lookup.conversation(home.db, given)
+    session = home.conversation()
     if session and archive.is_muted(home.db, session):
         raise BadInput(
             "Capture is off for this conversation. Write the note with `afterword remember --kind note --key NAME`."
         )
     own = archive.conversations_starting_with(home.db, session) if session else []
-    for one in (*own, *archive.conversations(home.db, project.key, 200)):
+    for one in (*own, *archive.attended(home.db, project.key, 1)):
         if not one.subagent:
             return one
     raise BadInput(

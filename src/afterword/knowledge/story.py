@@ -11,8 +11,8 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.knowledge.records import Chapter, Entry, Story
 from afterword.knowledge.topics import cluster
+from afterword.projects import is_inside
 from afterword.records import Memory, Turn
-from afterword.search.graph.network import is_inside
 from afterword.store import archive, chronicle, memories
 from afterword.store.memories import Scope
 from afterword.text.entities import entities

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from afterword.ingest.details import ConversationDetails
 from afterword.memory.conflicts import Conflict
 from afterword.memory.consolidate.results import Consolidated
 from afterword.memory.details import MemoryDetails, TurnDetails
 from afterword.projects import name_of
 from afterword.records import marks, short
+from afterword.render.conversations import conversation_text
 from afterword.render.memories import memory_line, origin, turn_text
 from afterword.search.heat import is_retired
 from afterword.text.sizes import count, one_line
@@ -14,7 +16,9 @@ from afterword.text.sizes import count, one_line
 _SHOWN = 40
 
 
-def details_text(found: MemoryDetails | TurnDetails) -> str:
+def details_text(found: MemoryDetails | TurnDetails | ConversationDetails) -> str:
+    if isinstance(found, ConversationDetails):
+        return conversation_text(found)
     if isinstance(found, TurnDetails):
         before, after = ([turn_text(turn, 400) for turn in side] for side in (found.before, found.after))
         return "\n\n".join([*before, f">>> {turn_text(found)}", *after])

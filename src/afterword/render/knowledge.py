@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from afterword.knowledge.records import Coverage, Edge, Entry, Gap, Graph, Story, Topic
 from afterword.records import short
 from afterword.text.sizes import count, one_line
-from afterword.times import day
+from afterword.times import day, local
 
 _MOST_EXAMPLES = 20
 _EVIDENCE = {
@@ -108,7 +108,7 @@ def story_text(story: Story) -> str:
         for entry in chapter.entries:
             when = "%H:%M " if chapter.title == day(entry.time) else "%Y-%m-%d "
             lines.append(
-                f"  {entry.time.strftime(when) if entry.time else ''}{entry.kind}: {entry.text} [{short(entry.id)}]"
+                f"  {local(entry.time).strftime(when) if entry.time else ''}{entry.kind}: {entry.text} [{short(entry.id)}]"
             )
         blocks.append("\n".join(lines + ([f"  … and {chapter.more:,} more."] if chapter.more else [])))
     if story.more:

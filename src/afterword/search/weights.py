@@ -1,4 +1,4 @@
-"""Fitted weights: for ranking by `benchmarks/fit_weights.py`, and for prompts by `benchmarks/fit_prompts.py`."""
+"""Fitted weights: for ranking, earlier conversations and memories at a prompt, by the three `benchmarks/fit_*.py`."""
 
 WEIGHTS = {
     "words": 0.0117,
@@ -22,6 +22,47 @@ WEIGHTS = {
     "substance": 0.0194,
     "distinctness": 0.0369,
     "reranker": 0.1004,
+}
+
+EARLIER_WEIGHTS = {
+    "needed": {
+        "bias": -6.2,
+        "first prompt": 1.81,
+        "age": -0.14,
+        "length": 0.3,
+        "words": 0.53,
+        "words at first": -1.4,
+        "share of words": 2.77,
+        "asked": 1.06,
+        "behind in pairs": -0.53,
+        "pairs": 0.42,
+        "context when terse": -0.85,
+        "behind in context": -0.56,
+        "behind in branch words": -2.18,
+        "place": 2.32,
+        "ticket": 0.96,
+        "behind in named files": -1.91,
+        "share of files": 1.0,
+    },
+    "related": {
+        "bias": 1.14,
+        "first prompt": 0.36,
+        "age": -0.33,
+        "length": -0.48,
+        "words": 0.83,
+        "words at first": -0.42,
+        "share of words": 1.96,
+        "asked": 1.05,
+        "behind in pairs": -1.14,
+        "pairs": 0.88,
+        "context when terse": 1.85,
+        "behind in context": -1.48,
+        "behind in branch words": -1.8,
+        "place": 3.53,
+        "ticket": 2.31,
+        "behind in named files": -1.1,
+        "share of files": 2.71,
+    },
 }
 
 PROMPT_WEIGHTS = {

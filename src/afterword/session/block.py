@@ -79,7 +79,7 @@ def wrap(lines: list[str], footer: str = "") -> str:
     return "\n".join([_OPENING, *lines, *([footer] if footer else []), _CLOSING])
 
 
-def pack(offers: Iterable[Offer], budget: Budget, seen: set[str], footer: str = "") -> Block:
+def pack(offers: Iterable[Offer], budget: Budget, seen: set[str]) -> Block:
     """Offers in order, each whole or not at all. The budget counts the block's own lines too."""
     shown: dict[str, Offer] = {}
     missed: list[Offer] = []
@@ -87,7 +87,7 @@ def pack(offers: Iterable[Offer], budget: Budget, seen: set[str], footer: str = 
     for offer in offers:
         if offer.subject in shown or (offer.subject in seen and not offer.always):
             continue
-        text = wrap([*lines, line(offer)], footer)
+        text = wrap([*lines, line(offer)])
         if len(shown) < budget.items and sizes.units(text) <= budget.characters and sizes.tokens(text) <= budget.tokens:
             shown[offer.subject] = offer
             lines.append(line(offer))
@@ -95,4 +95,12 @@ def pack(offers: Iterable[Offer], budget: Budget, seen: set[str], footer: str = 
             missed.append(replace(offer, reason=f"{offer.reason}, but there was no room"))
             if len(missed) >= (2 if len(shown) == budget.items else 8):
                 break
-    return Block(wrap(lines, footer) if lines else "", tuple(shown.values()), tuple(missed))
+    return Block(wrap(lines) if lines else "", tuple(shown.values()), tuple(missed))
+
+
+def together(blocks: Iterable[Block], footer: str = "") -> Block:
+    """Parts that each had a budget of their own."""
+    parts = list(blocks)
+    shown = {offer.subject: offer for part in parts for offer in part.shown}
+    missed = tuple(offer for part in parts for offer in part.missed if offer.subject not in shown)
+    return Block(wrap([*map(line, shown.values())], footer) if shown else "", tuple(shown.values()), missed)

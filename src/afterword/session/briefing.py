@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from afterword.home import Home
-from afterword.projects import name_of
+from afterword.projects import checkout_of, name_of
 from afterword.records import Memory, short
 from afterword.search.heat import effective_confidence
-from afterword.session import checkpoints, commitments, reminders
-from afterword.session.block import Block, Budget, Offer, may_brief, offer_memory, pack, wrap
+from afterword.session import checkpoints, commitments, handover, reminders, standing
+from afterword.session.block import Block, Budget, Offer, may_brief, offer_memory, pack, together, wrap
 from afterword.session.scene import Scene
 from afterword.store import archive, injections, memories, predictions
 from afterword.store.memories import Scope
@@ -37,7 +38,6 @@ class _Shelf:
 
     total: int
     pinned: list[Memory]
-    constraints: list[Memory]
     confident: list[Memory]
     disputes: list[tuple[Memory, Memory]]
 
@@ -52,14 +52,10 @@ def _shelf(home: Home, project: str) -> _Shelf:
             for o in rivals[m.id]
             if o in sides and (m.created, m.id) > (sides[o].created, o)
         ]
-        constraints = [
-            m for m in memories.listed(db, Scope(project=project, kinds=("constraint",)), 50) if not m.author
-        ]
         pairs.sort(key=lambda pair: pair[0].created, reverse=True)
         return _Shelf(
             memories.count_active(db, project),
             memories.pinned(db, project),
-            constraints,
             memories.most_confident(db, project, 40),
             pairs[:20],
         )
@@ -94,23 +90,17 @@ class _Briefing:
             )
 
     def left_off(self) -> Iterator[Offer]:
-        kept = checkpoints.written(self.home, self.project)[:1]
-        last = checkpoints.last_conversation(self.home, self.project, self.scene.moment.conversation)
-        # What was written by hand says more than a last request, for as long as it is about as recent.
-        if kept and kept[0].time and not (last and last.updated and last.updated - kept[0].time > timedelta(days=1)):
-            task = "; next: ".join([one_line(kept[0].task, self.width * 2 // 3), *kept[0].next[:1]])
-            yield Offer(
-                kept[0].id, f"Left off ({day(kept[0].time)}): {one_line(task, self.width - 10)}", "the last checkpoint"
-            )
-        elif last and (asked := checkpoints.requests_of(self.home, last)):
-            topic = f"{one_line(last.title, 50)}; " if last.title else ""
-            text = one_line(f'{topic}asked "{one_line(asked[0], self.width - len(topic) - 36)}"', self.width)
-            yield Offer(
-                f"conversation:{last.id}",
-                f"Last conversation ({day(last.updated)}): {text}",
-                "where the last conversation left off",
-                origin=last.id,
-            )
+        scene, kept = self.scene, checkpoints.written(self.home, self.project)[:1]
+        last = handover.last_here(scene.db, self.project, checkout_of(scene.moment.folder), scene.moment.conversation)
+        updated = last[0].updated if last else None
+        # What was written by hand says more than a digest, for as long as it is about as recent.
+        is_recent = kept and kept[0].time and not (updated and updated - kept[0].time > timedelta(days=1))
+        if is_recent and (not last or kept[0].conversation in (None, last[0].id)):
+            task = "; next: ".join([one_line(kept[0].task, 200), *kept[0].next[:2]])
+            text = f"[{short(kept[0].id)}] Left off ({day(kept[0].time)}): {one_line(task, 400)}"
+            yield Offer(kept[0].id, text, "the last checkpoint")
+        elif last:
+            yield handover.offer(scene, *last)
 
     def dispute(self) -> Iterator[Offer]:
         host = self.scene.moment.host
@@ -153,37 +143,40 @@ class _Briefing:
         yield from self.offers([memory for memory in ranked if memory.id not in resting], "high confidence")
         yield from self.offers(self.in_turn([memory for memory in ranked if memory.id in resting]), "high confidence")
 
-    def everything(self, *, large: bool) -> Iterator[Offer]:
+    def pressing(self) -> Iterator[Offer]:
         yield from self.commitments(overdue=True)
         yield from self.offers(self.in_turn(self.shelf.pinned), "pinned")
         yield from reminders.due(self.scene)
         yield from self.commitments(overdue=False)
-        yield from _checkpoints(checkpoints.of_project(self.home, self.project), 400) if large else self.left_off()
         yield from self.dispute()
-        yield from self.offers(self.in_turn(self.shelf.constraints)[: 6 if large else 2], "a constraint")
         yield from self.due_prediction()
-        if large:
+
+    def extras(self) -> Iterator[Offer]:
+        settings = self.home.settings.briefing
+        if settings.large:
             from afterword.wiki.published import for_briefing
 
+            yield from _checkpoints(checkpoints.of_project(self.home, self.project, self.scene.moment.folder), 400)
             if text := for_briefing(self.home, self.project, 2500):
                 yield Offer("wiki", text, "the wiki's index and latest log", is_kept=False)
-        yield from self.rotation()
+        if settings.large or settings.rotation:
+            yield from self.rotation()
 
 
 def brief(scene: Scene) -> Block:
     large = scene.home.settings.briefing.large
-    briefing = _Briefing(scene, 300 if large else 150)
-    total, talks = briefing.shelf.total, archive.count_conversations(scene.db, briefing.project)
-
-    def footer(shown: int) -> str:
-        more = count(max(0, total - shown), "more memory")
-        return f"{more} and {count(talks, 'conversation')} stored: search with recall."
-
-    block = pack(briefing.everything(large=large), _LARGE if large else _SMALL, scene.seen, footer(0))
-    if not block.shown:
-        return Block(wrap([], footer(0))) if talks else block
-    shown = len(memories.get_many(scene.db, (offer.subject for offer in block.shown)))
-    return replace(block, text=footer(shown).join(block.text.rsplit(footer(0), 1)))
+    briefing, seen = _Briefing(scene, 300 if large else 150), scene.seen
+    rules = standing.rules(scene, seen | {memory.id for memory in briefing.shelf.pinned})
+    seen.update(offer.subject for offer in rules.shown)
+    others = pack(itertools.chain(briefing.pressing(), briefing.extras()), _LARGE if large else _SMALL, seen)
+    seen.update(offer.subject for offer in others.shown)
+    parts = [pack(briefing.left_off(), _SMALL, seen), rules, others]
+    shown = memories.get_many(scene.db, (offer.subject for part in parts for offer in part.shown))
+    talks = archive.count_conversations(scene.db, briefing.project)
+    more = count(max(0, briefing.shelf.total - len(shown)), "more memory")
+    footer = f"{more} and {count(talks, 'conversation')} stored: search with recall."
+    block = together(parts, footer)
+    return block if block.shown or not (talks or briefing.shelf.total) else replace(block, text=wrap([], footer))
 
 
 def restore(scene: Scene) -> Block:
@@ -194,9 +187,11 @@ def restore(scene: Scene) -> Block:
         yield from _checkpoints(found, 600)
         yield from briefing.offers(briefing.shelf.pinned, "pinned")
         yield from briefing.commitments(overdue=True)
-        yield from briefing.offers(briefing.shelf.constraints[:4], "a constraint")
 
-    return pack((replace(offer, always=True) for offer in offers()), _RESTORE, scene.seen)
+    block = pack((replace(offer, always=True) for offer in offers()), _RESTORE, scene.seen)
+    if not block.shown and scene.moment.source != "compact":
+        return block
+    return together([block, standing.rules(scene, scene.seen | {offer.subject for offer in block.shown})])
 
 
 def _checkpoints(found: list[checkpoints.Checkpoint], width: int) -> Iterator[Offer]:

@@ -6,30 +6,22 @@ last capture, costs no storage, and loses whatever is erased.
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
 
 from afterword.home import Home
-from afterword.records import Conversation, ToolCall, Turn
+from afterword.projects import checkout_of
+from afterword.records import Conversation, ToolCall
+from afterword.session import handover
 from afterword.store import archive, items
 from afterword.text.shell import command_shape, error_lines, is_shell
 from afterword.text.sizes import one_line
-from afterword.text.split import sentences
-from afterword.text.terms import terms
+from afterword.times import minute
 
 FAMILY = "checkpoint"
 _RECENT_ENTRIES = 120
-_DECISION = re.compile(
-    r"\b(?:decided|we(?:'ll| will) (?:use|go with)|let's (?:use|go with)|going with|chose|opted|instead of)\b",
-    re.IGNORECASE,
-)
-_NEXT = re.compile(
-    r"^\W*(?:next\b|still to do|remaining|todo)|\b(?:next,? I|I(?:'ll| will) (?:now|next)|still needs?|next step)",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,62 +52,36 @@ def of_conversation(home: Home, project: str, conversation: str) -> list[Checkpo
     """Its own written one, else the project's, and then its automatic one. Never another conversation's."""
     kept = written(home, project)
     chosen = next((one for owner in (conversation, None) for one in kept if one.conversation == owner), None)
-    own = [
-        found for found in archive.conversations_starting_with(home.db, conversation, whole=True) if not found.subagent
-    ]
-    return [one for one in (chosen, automatic(home, own[0]) if own else None) if one]
+    own = archive.main_thread(home.db, conversation)
+    return [one for one in (chosen, automatic(home, own) if own else None) if one]
 
 
-def of_project(home: Home, project: str) -> list[Checkpoint]:
-    """For someone in no conversation: the newest written one, and the last conversation's if that went on later."""
-    kept, last = written(home, project)[:1], last_conversation(home, project, "")
-    since = (
-        automatic(home, last)
-        if last and not (kept and kept[0].time and last.updated and kept[0].time > last.updated)
-        else None
-    )
+def of_project(home: Home, project: str, folder: str) -> list[Checkpoint]:
+    """For someone in no conversation: the newest written one, and that of the last conversation here if it went on later."""
+    kept, found = written(home, project)[:1], handover.last_here(home.db, project, checkout_of(folder), "")
+    last = found[0] if found else next(iter(archive.attended(home.db, project, 1)), None)
+    is_later = last and not (kept and kept[0].time and last.updated and kept[0].time > last.updated)
+    since = automatic(home, last) if last and is_later else None
     return [*kept, *([since] if since else [])]
 
 
-def last_conversation(home: Home, project: str, other_than: str) -> Conversation | None:
-    recent = archive.conversations(home.db, project, 12)
-    return next((found for found in recent if not found.subagent and found.id != other_than), None)
-
-
-def requests_of(home: Home, conversation: Conversation) -> list[str]:
-    """What the person asked for, newest first, without "yes" and "go on"."""
-    asked = archive.requests(home.db, conversation.number, 12)
-    return [text for text in asked if len(terms(text)) >= 3] or asked
-
-
 def automatic(home: Home, conversation: Conversation) -> Checkpoint | None:
-    asked = requests_of(home, conversation)
-    if not asked:
+    from afterword.ingest import digests
+
+    digest = digests.of(home.db, conversation)
+    if not digest.task:
         return None
-    recent = [entry for _, entry in archive.timeline(home.db, conversation.number, -_RECENT_ENTRIES)]
-    calls = [entry for entry in reversed(recent) if isinstance(entry, ToolCall)]
-    turns = [entry for entry in reversed(recent) if isinstance(entry, Turn)]
-    last_word = next((turn.text for turn in turns if turn.role != "user"), "")
-    said = [
-        line
-        for turn in turns[:30]
-        for line in sentences(turn.text[:4000])
-        if len(line) < 400 and not line.endswith("?")
-    ]
-    opening = archive.title_and_files(home.db, conversation.number)[0]
-    earlier = [
-        text
-        for text in dict.fromkeys(one_line(text, 160) for text in (opening, *reversed(asked[1:3])))
-        if text != one_line(asked[0], 160)
-    ]
-    notes = [f"Earlier: {' / '.join(earlier)}"] if earlier else []
+    recent = archive.timeline(home.db, conversation.number, -_RECENT_ENTRIES)
+    calls = [entry for _, entry in reversed(recent) if isinstance(entry, ToolCall)]
+    settled = [point for point in digest.points if point.kind in ("decision", "reversal") and not point.taken_back]
+    notes = [f"It began with: {one_line(digest.asked, 200)}"] if digest.asked != digest.task else []
     return Checkpoint(
-        task=one_line(asked[0], 400),
-        next=_few([line for line in sentences(last_word[-3000:]) if _NEXT.search(line)], 3),
-        decisions=_few([line for line in said if _DECISION.search(line)], 4),
+        task=digest.task,
+        next=_few([still for still in digest.open if digest.task[:100] not in still], 3),
+        decisions=_few([point.text for point in reversed(settled)], 4),
         files=_few([call.file for call in sorted(calls, key=lambda call: not call.changes_file) if call.file], 8),
         errors=_few(_open_errors(calls), 3),
-        notes="\n".join(notes + ([f"Last said: {one_line(last_word, 300)}"] if last_word else [])),
+        notes="\n".join(notes + ([f"So far: {digest.outcome}"] if digest.outcome else [])),
         conversation=conversation.id,
         time=conversation.updated,
     )
@@ -133,7 +99,7 @@ def _open_errors(newest_first: list[ToolCall]) -> list[str]:
 
 def checkpoint_text(checkpoint: Checkpoint, width: int | None = None) -> str:
     """`width` shortens each part, for a budget."""
-    when = f", {checkpoint.time:%Y-%m-%d %H:%M} UTC" if checkpoint.time else ""
+    when = f", {minute(checkpoint.time)}" if checkpoint.time else ""
     parts = {
         "Task": checkpoint.task,
         "Next": "; ".join(checkpoint.next),

@@ -5,35 +5,34 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from afterword.records import short
 from afterword.search import rules
-from afterword.session import failures, reminders, triggers, workflows
-from afterword.session.block import Block, Budget, Offer, as_use, line, may_inject, offer_memory, pack
+from afterword.session import earlier, failures, reminders, triggers, workflows
+from afterword.session.block import Block, Budget, Offer, as_use, line, may_inject, offer_memory, pack, together
 from afterword.session.scene import Scene
 from afterword.store import memories
 from afterword.text import sizes
 from afterword.text.phrases import plain
+from afterword.text.prompts import without_pastes, without_preamble
 from afterword.text.shell import error_lines, paths_in
 
 _BUDGET = Budget(items=3, characters=1200, tokens=600)
 _WIDTH = 420
-_PASTED = re.compile(r"<pasted_content\b[^>]{0,100}>.*?(?:</pasted_content[^>]{0,100}>|\Z)", re.DOTALL)
+_EARLIER = Budget(items=2, characters=1700, tokens=850)
 _READ = 20_000
 
 
 def at_prompt(scene: Scene) -> Block:
-    prompt = scene.moment.prompt
-    if len(prompt) > _READ:
-        prompt = f"{prompt[: _READ // 2]}\n{prompt[-_READ // 2 :]}"
+    prompt = _readable(scene.moment.prompt)
     if not prompt:
         return Block()
     # A phrase in pasted text was not said by the user.
-    said, near = plain(_PASTED.sub(" ", prompt)), list[Offer]()
+    said, near = plain(without_pastes(prompt)), list[Offer]()
     workflow = list(workflows.called_for(scene, said))
     asked = [*triggers.fired(scene, said)]
-    if re.match(r"/[\w:-]+(?:\s|$)", prompt):
+    command = re.match(r"/[\w:-]+(?:\s+|$)", prompt)
+    if command:
         offers: Iterator[Offer] = iter(workflow)
     else:
         warnings = failures.warnings(scene, failures.approaches_in(scene, said))
@@ -44,8 +43,25 @@ def at_prompt(scene: Scene) -> Block:
     budget = Budget(
         _BUDGET.items + len(workflow), _BUDGET.characters + sizes.units(extra), _BUDGET.tokens + sizes.tokens(extra)
     )
-    block = pack(offers, budget, scene.seen)
-    return replace(block, missed=(*block.missed, *near))
+    # A slash command's arguments are often the whole task.
+    return _with_earlier_work(scene, pack(offers, budget, scene.seen), prompt[command.end() if command else 0 :], near)
+
+
+def at_brief(scene: Scene, brief: str) -> Block:
+    """An agent wrote it, so it sets off no workflow, trigger or reminder."""
+    brief, near = _readable(brief), list[Offer]()
+    recalled = _recalled(scene, brief, "fits the brief", near) if brief else ()
+    return _with_earlier_work(scene, pack(recalled, _BUDGET, scene.seen), brief, near)
+
+
+def _readable(prompt: str) -> str:
+    prompt = without_preamble(prompt)
+    return prompt if len(prompt) <= _READ else f"{prompt[: _READ // 2]}\n{prompt[-_READ // 2 :]}"
+
+
+def _with_earlier_work(scene: Scene, block: Block, prompt: str, near: list[Offer]) -> Block:
+    work = pack(earlier.for_prompt(scene, prompt, near) if prompt else (), _EARLIER, scene.seen)
+    return together([block, work, Block(missed=tuple(near))])
 
 
 def at_tool(scene: Scene) -> Block:
@@ -61,12 +77,16 @@ def at_tool(scene: Scene) -> Block:
         )
         return pack(itertools.chain(known, noted), _BUDGET, scene.seen)
     warnings = failures.warnings(scene, [moment.command] if moment.command and moment.kind == "before_tool" else [])
-    return pack(itertools.chain(warnings, reminders.due(scene), _file_notes(scene)), _BUDGET, scene.seen)
+    named = [scene.project.relative(path, moment.folder) for path in paths_in(moment.command)]
+    # Some hosts read files only through the shell, so a command's paths count too.
+    history = earlier.for_files(scene, [*scene.files, *(named if moment.host != "claude" else ())])
+    return pack(
+        itertools.chain(warnings, reminders.due(scene), _file_notes(scene, named), history), _BUDGET, scene.seen
+    )
 
 
-def _file_notes(scene: Scene) -> Iterator[Offer]:
-    """Some hosts read files only through the shell, so a command's paths count too. A note on a folder covers its files."""
-    named = [scene.project.relative(path, scene.moment.folder) for path in paths_in(scene.moment.command)]
+def _file_notes(scene: Scene, named: list[str]) -> Iterator[Offer]:
+    """A note on a folder covers its files."""
     folders = [file[:at] for file in scene.files for at, letter in enumerate(file) if letter == "/" and at]
     paths = [*scene.files, *named, *folders]
     found = memories.about_files(scene.db, scene.project.key, paths) if paths else []

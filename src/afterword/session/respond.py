@@ -10,7 +10,7 @@ from typing import Any
 from afterword import projects
 from afterword.home import Home
 from afterword.hosts.moment import PROBE, Moment, Response
-from afterword.session import briefing, failures, notices, prompt, reminders, stop
+from afterword.session import briefing, failures, notices, prompt, reminders, stop, subagents
 from afterword.session.block import Block, line
 from afterword.session.scene import Scene
 from afterword.store import archive, items
@@ -62,6 +62,8 @@ def _capture(scene: Scene, read_now: Callable[[str], None]) -> None:
     notes.ended = moment.kind == "end"
     if moment.kind == "after_tool" and moment.command:
         failures.note_outcome(scene, to_ms(scene.now))
+    if moment.kind in ("start", "end") and scene.project.root and not scene.project.key.startswith("dir:"):
+        notes.jobs.append(("git", str(scene.project.root)))
     if not moment.transcript:
         return
     path = os.path.realpath(moment.transcript)
@@ -91,6 +93,10 @@ def _block(scene: Scene) -> Block:
         restored = briefing.restore(scene) if moment.source in ("compact", "resume", "fork") else Block()
         # After a compaction a briefing could tell of another conversation's work, which would read as this one's.
         return restored if restored.text or moment.source == "compact" else briefing.brief(scene)
+    if moment.kind == "subagent":
+        return subagents.at_start(scene)
+    if moment.brief and moment.kind == "before_tool":
+        subagents.note_brief(scene)
     if moment.kind == "prompt":
         return prompt.at_prompt(scene)
     return prompt.at_tool(scene) if moment.kind in ("before_tool", "after_tool") else Block()

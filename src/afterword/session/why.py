@@ -10,7 +10,7 @@ from afterword.home import Home
 from afterword.records import short
 from afterword.store import injections, items, memories
 from afterword.text.sizes import count, one_line
-from afterword.times import from_ms
+from afterword.times import from_ms, minute
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,9 +56,7 @@ def why_text(found: list[Injection]) -> str:
     ):
         rows = list(group)[::-1]
         cost = count(sum(row.tokens for row in rows), "token")
-        blocks.append(
-            f"{time:%Y-%m-%d %H:%M} conversation {short(conversation)}, at {moment.replace('_', ' ')}: {cost}"
-        )
+        blocks.append(f"{minute(time)} conversation {short(conversation)}, at {moment.replace('_', ' ')}: {cost}")
         for row in rows:
             text = "\n         ".join((row.text if row.shown else one_line(row.text, 70)).splitlines())
             what = text if "[" in text or not text else f"[{short(row.id)}] {text}"

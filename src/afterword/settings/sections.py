@@ -35,8 +35,11 @@ class Inject:
 
 @dataclass(frozen=True)
 class Briefing:
-    large: bool = setting(False, "Open conversations with up to 2,500 tokens instead of 300.")
-    other_projects: bool = setting(True, "Offer a confident memory from another project when it is clearly relevant.")
+    large: bool = setting(
+        False, "Open conversations with up to 2,500 tokens more: the checkpoint, the wiki and other memories."
+    )
+    rotation: bool = setting(False, "Fill the briefing up with other memories, a few at a time.")
+    other_projects: bool = setting(True, "In the rotation, offer another project's memory when it is clearly relevant.")
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ _ENTRIES = " UNION ALL ".join(
     f"SELECT position, time FROM {t} WHERE conversation = ?1" for t in ("turns", "tool_calls")
 )
 _CONVERSATIONS = (
-    "SELECT number, id, host, project, title, folder, subagent, started, updated, length, scripted FROM conversations"
+    "SELECT number, id, host, project, title, folder, subagent, started, updated, length, scripted, remote, entered "
+    "FROM conversations"
 )
 
 
@@ -55,10 +56,13 @@ def _call(row: Row) -> ToolCall:
 
 
 def _conversation(row: Row) -> Conversation:
-    number, identifier, host, project, title, folder, subagent, started, updated, length, scripted = row
+    number, identifier, host, project, title, folder, subagent, started, updated, length, scripted, remote, entered = (
+        row
+    )
     return Conversation(
         number=number, id=identifier, host=host, project=project, title=title, folder=folder,
         subagent=bool(subagent), started=_time(started), updated=_time(updated), length=length, scripted=bool(scripted),
+        remote=remote, entered=entered,
     )  # fmt: skip
 
 
@@ -74,7 +78,7 @@ def conversations_starting_with(db: Database, prefix: str, *, whole: bool = Fals
     """With their subagents. An exact id wins over longer ones."""
     rows = db.rows(f"{_CONVERSATIONS} WHERE id = ?", prefix)
     if not rows and not whole:
-        rows = db.rows(f"{_CONVERSATIONS} WHERE substr(id, 1, length(?1)) = ?1", prefix)
+        rows = db.rows(f"{_CONVERSATIONS} WHERE id > ?1 AND id < ?1 || char(1114111)", prefix)
     return [*map(_conversation, rows)]
 
 
@@ -83,6 +87,32 @@ def conversations(db: Database, project: str | None, limit: int = -1, offset: in
     where, values = ("WHERE project = ?", [project]) if project else ("", [])
     sql = f"{_CONVERSATIONS} {where} ORDER BY updated DESC, number DESC LIMIT ? OFFSET ?"
     return [*map(_conversation, db.rows(sql, *values, limit, offset))]
+
+
+def main_thread(db: Database, identifier: str) -> Conversation | None:
+    """The conversation with this whole id, without its subagents."""
+    return next(map(_conversation, db.rows(f"{_CONVERSATIONS} WHERE id = ? AND NOT subagent", identifier)), None)
+
+
+def shortest_name(db: Database, identifier: str) -> str:
+    """As much of a conversation's id as tells it from the others. Codex's ids begin with the time."""
+    others = db.column(
+        "SELECT id FROM conversations WHERE id >= ?1 AND id < ?1 || '~' AND id != ?2", identifier[:8], identifier
+    )
+    starts = (identifier[:length] for length in range(8, len(identifier)) if identifier[length - 1] != "-")
+    return next((start for start in starts if not any(other.startswith(start) for other in others)), identifier)
+
+
+def last_branch(db: Database, conversation: int) -> str | None:
+    sql = "SELECT branch FROM turns WHERE conversation = ? AND branch NOT NULL ORDER BY position DESC LIMIT 1"
+    found: str | None = db.value(sql, conversation)
+    return found
+
+
+def attended(db: Database, project: str, limit: int) -> list[Conversation]:
+    """Those in which a person took part, most recently active first."""
+    sql = f"{_CONVERSATIONS} WHERE project = ? AND NOT subagent AND NOT scripted ORDER BY updated DESC LIMIT ?"
+    return [*map(_conversation, db.rows(sql, project, limit))]
 
 
 def conversations_by_number(db: Database, numbers: Sequence[int]) -> list[Conversation]:
@@ -111,6 +141,33 @@ def describe_conversation(
     )
 
 
+def loosely_filed(db: Database, *, movable_only: bool) -> list[Conversation]:
+    """Those that no repository on disk vouched for, or whose transcript names another."""
+    doubtful = "(project LIKE 'dir:%' OR project = 'unknown' OR (host = 'codex' AND remote != project))"
+    return [
+        *map(
+            _conversation, db.rows(f"{_CONVERSATIONS} WHERE {doubtful} AND NOT subagent AND movable >= ?", movable_only)
+        )
+    ]
+
+
+def files_used(db: Database, conversation: int) -> list[tuple[str, bool]]:
+    """Each once, and whether it was changed."""
+    sql = "SELECT file, max(changes_file) FROM tool_calls WHERE conversation = ? AND file NOT NULL GROUP BY file"
+    return [(file, bool(changed)) for file, changed in db.rows(sql, conversation)]
+
+
+def refile(db: Database, conversation: Conversation, project: str, inside: str = "") -> None:
+    """With its subagents. `inside` is the way from the folder where it began to the project's root."""
+    family = "SELECT number FROM conversations WHERE id = ?1 AND host = ?2 AND project = ?3"
+    own = (conversation.id, conversation.host, conversation.project)
+    if inside:
+        cut = "file = substr(file, length(?4) + 1) WHERE substr(file, 1, length(?4)) = ?4"
+        db.run(f"UPDATE tool_calls SET {cut} AND conversation IN ({family})", *own, f"{inside}/")
+        db.run("UPDATE conversations SET entered = folder || '/' || ? WHERE number = ?", inside, conversation.number)
+    db.run(f"UPDATE conversations SET project = ?4 WHERE number IN ({family})", *own, project)
+
+
 def extend_conversation(db: Database, number: int, length: int, times: list[datetime], title: str | None) -> None:
     first, last = (to_ms(min(times)), to_ms(max(times))) if times else (None, None)
     db.run(
@@ -118,6 +175,15 @@ def extend_conversation(db: Database, number: int, length: int, times: list[date
         "updated = coalesce(max(updated, ?4), updated, ?4), title = coalesce(?5, title) WHERE number = ?1",
         *(number, length, first, last, title),
     )
+
+
+def title_by_turn(db: Database, read_in: int, host_id: str, title: str) -> None:
+    """Claude Code used to write one conversation's title into another's file, where format 1 took it for that one's."""
+    owner = db.value("SELECT conversation FROM turns WHERE host_id = ?", host_id)
+    if owner != read_in:
+        db.run("UPDATE conversations SET title = NULL WHERE number = ? AND title = ?", read_in, title)
+    if owner and title and not has_erasure(db, owner):
+        db.run("UPDATE conversations SET title = coalesce(title, ?) WHERE number = ?", title, owner)
 
 
 def add_turn(db: Database, conversation: int, position: int, turn: Turn) -> int | None:
@@ -237,6 +303,16 @@ def turns_starting_with(db: Database, prefix: str) -> list[Turn]:
     """Up to two, by a prefix of our id or by the host's whole id."""
     ours = db.rows(f"{_TURNS} WHERE t.id >= ?1 AND t.id < ?1 || 'g' AND text != '' LIMIT 2", prefix)
     return [*map(_turn, ours or db.rows(f"{_TURNS} WHERE host_id = ? AND text != '' LIMIT 2", prefix))]
+
+
+def ids_like(db: Database, typed: str) -> list[str]:
+    """Of the latest conversations and memories, and of the turns that begin alike."""
+    latest = (
+        f"SELECT * FROM (SELECT id FROM {table} ORDER BY number DESC LIMIT 2000)"
+        for table in ("conversations", "memories")
+    )
+    turns = "SELECT * FROM (SELECT id FROM turns WHERE id >= ?1 AND id < ?1 || 'g' AND text != '' LIMIT 500)"
+    return db.column(" UNION ALL ".join([*latest, turns]), typed[:3])
 
 
 def cited_turn(db: Database, source: Source) -> Turn | None:

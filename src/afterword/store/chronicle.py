@@ -6,32 +6,53 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from afterword.records import GIT
 from afterword.store.database import Database, Row
+from afterword.store.memories import Scope
 
-_DATE = "date({} / 1000, 'unixepoch')"
-_DAY = 86_400_000
+_DATE = "date({} / 1000, 'unixepoch', 'localtime')"
+_DAY = _DATE.format("time")
 _WITHIN = "c.project = ?1 AND NOT subagent AND (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR time <= ?3)"
 _CONVERSATION = "JOIN conversations c ON c.number = t.conversation"
 
 
-def conversation_numbers(db: Database, project: str | None, limit: int, offset: int) -> list[int]:
+def conversation_numbers(db: Database, scope: Scope, limit: int, offset: int) -> list[int]:
     """Most recently active first, without subagents and without those that were erased or pruned."""
-    said = "EXISTS (SELECT 1 FROM turns WHERE conversation = c.number AND text != '')"
-    where, values = ("AND project = ?", [project]) if project else ("", [])
-    sql = f"SELECT number FROM conversations c WHERE NOT subagent {where} AND {said} ORDER BY updated DESC, number DESC"
-    return db.column(f"{sql} LIMIT ? OFFSET ?", *values, limit, offset)
+    clause, values = _turns_within(scope)
+    conditions = {
+        "project = ?": scope.project,
+        "host = ?": scope.host,
+        "number IN (SELECT conversation FROM tool_calls WHERE instr('/' || file || '/', '/' || ? || '/'))": scope.file,
+    }
+    given = {condition: value for condition, value in conditions.items() if value is not None}
+    said = f"EXISTS (SELECT 1 FROM turns WHERE conversation = c.number AND {clause})"
+    where = " AND ".join([f"(NOT subagent OR {scope.host == GIT})", said, *given])
+    sql = f"SELECT number FROM conversations c WHERE {where} ORDER BY updated DESC, number DESC LIMIT ? OFFSET ?"
+    return db.column(sql, *values, *given.values(), limit, offset)
 
 
-def opening_and_sizes(db: Database, conversation: int) -> tuple[str, int, int]:
-    """How it began, its turns, and the tokens that were injected into it."""
+def turn_outlines(db: Database, conversation: int, scope: Scope) -> list[tuple[int, str, int]]:
+    """In order: number, role and length."""
+    clause, values = _turns_within(scope)
+    sql = f"SELECT number, role, length(text) FROM turns WHERE conversation = ? AND NOT rewound AND {clause}"
+    return db.rows(f"{sql} ORDER BY position", conversation, *values)
+
+
+def _turns_within(scope: Scope) -> tuple[str, list[object]]:
+    until = min((limit for limit in (scope.until, scope.as_of) if limit is not None), default=None)
+    given = {"branch = ?": scope.branch, "time >= ?": scope.since, "time <= ?": until}
+    conditions: dict[str, object] = {condition: value for condition, value in given.items() if value is not None}
+    return " AND ".join(["text != ''", *conditions]), list(conditions.values())
+
+
+def sizes(db: Database, conversation: int) -> tuple[int, int]:
+    """Its turns, and the tokens that were injected into it."""
     said = "FROM turns WHERE conversation = ?1 AND text != ''"
     injected = "FROM injections WHERE conversation = (SELECT id FROM conversations WHERE number = ?1) AND +shown"
-    [(opening, turns, tokens)] = db.rows(
-        f"SELECT (SELECT substr(text, 1, 300) {said} ORDER BY position LIMIT 1), "
-        f"(SELECT count(*) {said}), (SELECT coalesce(sum(tokens), 0) {injected})",
-        conversation,
+    [(turns, tokens)] = db.rows(
+        f"SELECT (SELECT count(*) {said}), (SELECT coalesce(sum(tokens), 0) {injected})", conversation
     )
-    return opening or "", turns, tokens
+    return turns, tokens
 
 
 def place_of_turn(db: Database, identifier: str) -> tuple[int, int]:
@@ -51,7 +72,7 @@ def hosts(db: Database) -> list[str]:
 
 
 def counts_by_day(db: Database, project: str | None) -> list[Row]:
-    """Each day in UTC, with its active memories, the conversations that began and the tokens that were injected."""
+    """Each local day, with its active memories, the conversations that began and the tokens that were injected."""
     return db.rows(
         f"""SELECT day, sum(memories), sum(conversations), sum(tokens) FROM (
             SELECT {_DATE.format("observed")} AS day, 1 AS memories, 0 AS conversations, 0 AS tokens FROM memories
@@ -82,21 +103,21 @@ class Sitting(NamedTuple):
 
 def sittings(db: Database, project: str, since: int | None, until: int | None) -> list[Sitting]:
     values = (project, since, until)
-    files: dict[tuple[int, int], list[str]] = defaultdict(list)
-    commits: dict[tuple[int, int], list[tuple[int | None, str]]] = defaultdict(list)
+    files: dict[tuple[int, str], list[str]] = defaultdict(list)
+    commits: dict[tuple[int, str], list[tuple[int | None, str]]] = defaultdict(list)
     calls = f"FROM tool_calls t {_CONVERSATION} WHERE {_WITHIN} AND failed IS NOT 1"
     for conversation, day, file in db.rows(
-        f"SELECT conversation, time / {_DAY}, file {calls} AND changes_file AND file IS NOT NULL "
+        f"SELECT conversation, {_DAY}, file {calls} AND changes_file AND file IS NOT NULL "
         "GROUP BY 1, 2, 3 ORDER BY count(*) DESC, file",
         *values,
     ):
         files[conversation, day].append(file)
     for conversation, day, time, command in db.rows(
-        f"SELECT conversation, time / {_DAY}, time, summary {calls} AND instr(summary, 'git commit')", *values
+        f"SELECT conversation, {_DAY}, time, summary {calls} AND instr(summary, 'git commit')", *values
     ):
         commits[conversation, day].append((time, command))
     rows = db.rows(
-        f"SELECT conversation, time / {_DAY}, iif(time / {_DAY} IS started / {_DAY}, title, NULL), "
+        f"SELECT conversation, {_DAY}, iif({_DAY} IS {_DATE.format('started')}, title, NULL), "
         "coalesce(min(iif(role = 'user' AND length(text) >= 25, t.number, NULL)), min(t.number)) "
         f"FROM turns t {_CONVERSATION} WHERE {_WITHIN} AND text != '' GROUP BY 1, 2",
         *values,

@@ -12,6 +12,10 @@ from afterword.store.database import Database, as_json
 from afterword.times import to_ms
 
 _KEPT = 100_000
+_IN_CONTEXT = (
+    "FROM injections WHERE conversation = ?1 AND agent = ?2 AND +shown "
+    "AND number > coalesce((SELECT context_from FROM sessions WHERE conversation = ?1), 0)"
+)
 
 
 class Logged(NamedTuple):
@@ -55,6 +59,12 @@ def close_session(db: Database, conversation: str, now: datetime) -> None:
     db.run("UPDATE sessions SET ended = ? WHERE conversation = ?", to_ms(now), conversation)
 
 
+def open_sessions(db: Database, project: str, limit: int) -> list[str]:
+    """Most recently active first."""
+    sql = "SELECT id FROM conversations c JOIN sessions s ON s.conversation = c.id WHERE c.project = ? AND NOT subagent"
+    return db.column(f"{sql} AND ended IS NULL ORDER BY updated DESC LIMIT ?", project, limit)
+
+
 def current(db: Database, conversation: str) -> str:
     """An MCP server keeps the id that it was started with, even after /clear has replaced that conversation."""
     seen = {conversation}
@@ -67,9 +77,12 @@ def current(db: Database, conversation: str) -> str:
 
 def in_context(db: Database, conversation: str, agent: str) -> set[str]:
     """What the model has been shown and still has."""
-    start = "coalesce((SELECT context_from FROM sessions WHERE conversation = ?1), 0)"
-    sql = f"SELECT subject FROM injections WHERE conversation = ?1 AND number > {start} AND agent = ?2 AND +shown"
-    return set(db.column(sql, conversation, agent))
+    return set(db.column(f"SELECT subject {_IN_CONTEXT}", conversation, agent))
+
+
+def count_given(db: Database, conversation: str, agent: str, reason: str) -> int:
+    """Since the last compaction."""
+    return int(db.value(f"SELECT count(*) {_IN_CONTEXT} AND reason = ?3", conversation, agent, reason))
 
 
 def add(db: Database, rows: Sequence[Logged]) -> None:

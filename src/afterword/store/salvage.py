@@ -11,7 +11,7 @@ from afterword.store.database import FORMAT, Database, Row
 from afterword.store.ledger import Event
 
 _HEADER = 100
-_DERIVED = frozenset("memories memory_files links items turn_passages memory_passages".split())
+_DERIVED = frozenset("memories memory_files links items turn_passages memory_passages digests clues".split())
 # Past a damaged page, reading goes on this many rows further.
 _STRIDES = (*[1] * 100, *[16] * 100, *[512] * 100)
 

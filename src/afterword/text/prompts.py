@@ -38,4 +38,8 @@ def own_words(prompt: str) -> str:
     """Without a wrapper's preamble, marked pastes, an agent's plan or an agent's questions."""
     if answers := answers_in(prompt):
         return "\n".join(answer for _, answer in answers)
-    return "" if handed_plan(prompt) else _PASTED.sub(" ", without_preamble(prompt)).strip()
+    return "" if handed_plan(prompt) else without_pastes(without_preamble(prompt)).strip()
+
+
+def without_pastes(prompt: str) -> str:
+    return _PASTED.sub(" ", prompt)

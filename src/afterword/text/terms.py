@@ -9,7 +9,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 import Stemmer
 
@@ -52,6 +52,11 @@ _stemming = threading.Lock()
 def terms(text: str) -> list[str]:
     """Stemmed words without stop words. An identifier gives its parts and their join; unspaced scripts give pairs."""
     return list(chain.from_iterable(map(_chunk_terms, text.split())))
+
+
+def pairs_in(text: str) -> list[str]:
+    """Terms that stand side by side. A phrase says more than its words."""
+    return [f"{first} {second}" for first, second in pairwise(terms(text))]
 
 
 def overlap(first: set[str], second: set[str]) -> float:

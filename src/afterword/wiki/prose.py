@@ -13,6 +13,7 @@ from afterword import llm
 from afterword.home import Home
 from afterword.records import Memory, Turn, short
 from afterword.store.database import hash64
+from afterword.times import day
 from afterword.wiki import daily, statements
 from afterword.wiki.daily import Summarised, Summary
 from afterword.wiki.material import Material
@@ -87,7 +88,7 @@ def write(home: Home, part: Part) -> Prose:
 
 
 def _source(memory: Memory) -> str:
-    return statements.source_line(short(memory.id), f"({memory.kind}, {memory.observed:%Y-%m-%d}) {memory.text}")
+    return statements.source_line(short(memory.id), f"({memory.kind}, {day(memory.observed)}) {memory.text}")
 
 
 def summary_stamp(turns: Sequence[Turn]) -> int:

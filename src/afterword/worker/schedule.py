@@ -27,6 +27,7 @@ class Schedule:
             # A download that failed is tried again after an hour.
             "models": (settings.models, seconds // 3700),
             "scan": (seconds // 60, settings.capture),
+            "digest": (passages["turn"], seconds // 60),
             "learn": passages["turn"],
             "embed": passages,
             "distil": (settings.llm, settings.learning, settings.llm.provider != "none" and seconds // 60),

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
+from afterword import projects
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts.registry import HOSTS
@@ -19,6 +20,7 @@ from afterword.store.jobs import Job
 # How long after its Stop hook a host may take to write the last reply.
 _TRANSCRIPT_LAG = 0.7
 _EMBEDDED_AT_ONCE, _BATCHES = 16, 8
+_DIGESTED_AT_ONCE = 40
 
 
 def request(home: Home, *kinds: str) -> None:
@@ -83,6 +85,20 @@ def _embed(home: Home, job: Job) -> None:
         request(home, "embed")
 
 
+def _digest(home: Home, job: Job) -> None:
+    from afterword.ingest import digests
+
+    if digests.refresh(home, _DIGESTED_AT_ONCE) == _DIGESTED_AT_ONCE:
+        request(home, "digest")
+
+
+def _git(home: Home, job: Job) -> None:
+    from afterword.ingest import repository
+
+    if Path(job.subject).is_dir():
+        repository.read(home, projects.of_folder(home.db, Path(job.subject)))
+
+
 def _learn(home: Home, job: Job) -> None:
     from afterword.learn.stated import learn
 
@@ -137,7 +153,9 @@ WORK: dict[str, Callable[[Home, Job], None]] = {
     "models": _models,
     "scan": _scan,
     "backfill": _read,
+    "digest": _digest,
     "learn": _learn,
+    "git": _git,
     "diary": _diary,
     "sync": _sync,
     "embed": _embed,

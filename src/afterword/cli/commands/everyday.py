@@ -11,6 +11,7 @@ import click
 from afterword.cli.declare import EVERYDAY, Run, command, dim
 from afterword.errors import BadInput
 from afterword.records import KINDS, Hit
+from afterword.render.conversations import transcript_text
 from afterword.render.details import details_text
 from afterword.render.memories import hit_heading, memory_line, saved_text
 from afterword.text.sizes import count
@@ -59,12 +60,13 @@ def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **o
 
 
 @command("recall", EVERYDAY)
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @click.option("--limit", type=int, default=5, show_default=True)
 @click.option("--all-projects", is_flag=True, help="Search every project.")
 @click.option("--history", is_flag=True, help="Include superseded memories and predictions.")
-@click.option("--since", help="A date, or an age such as 7d.")
-@click.option("--until", help="A date, or an age such as 7d.")
+@click.option("--day", help="A date, today or yesterday.")
+@click.option("--since", help="A date, yesterday, or an age such as 7d.")
+@click.option("--until", help="A date, yesterday, or an age such as 7d.")
 @click.option("--as-of", help="Search what was held true at that time.")
 @click.option("--type", type=click.Choice(["memory", "turn"]), help="Only memories, or only conversations.")
 @click.option("--kind", help="Only memories of this kind.")
@@ -82,7 +84,10 @@ def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **o
 @click.option("--rerank/--no-rerank", default=None, help="The reranker is more exact and slower.")
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
 def recall(run: Run, query: tuple[str, ...], explain: bool, team: bool, file: str | None, **options: Any) -> None:
-    """Search memories and past conversations."""
+    """Search memories and past conversations.
+
+    With a filter and no QUERY, it shows the latest that passes the filter.
+    """
     text = run.read("-") if query == ("-",) else " ".join(query)
     if not team:
         hits = run.memory.recall(text, project=run.project, file=file and typed_path(run, file), **options)
@@ -123,8 +128,13 @@ def list_memories(run: Run, **options: Any) -> None:
 @command("show", EVERYDAY)
 @click.argument("id")
 @click.option("--neighbours", type=click.IntRange(0), default=2, help="Turns to show on each side of a turn.")
-def show(run: Run, id: str, neighbours: int) -> None:
-    """Show a whole memory with its source, or a turn with its neighbours."""
+@click.option("--read", is_flag=True, help="Read the whole conversation, turn by turn.")
+def show(run: Run, id: str, neighbours: int, read: bool) -> None:
+    """Show a memory with its source, a turn with its neighbours, or a conversation."""
+    if read:
+        whole = run.memory.transcript(id, limit=2**31 - 2, offset=0)
+        run.show(whole, transcript_text(whole, ""))
+        return
     found = run.memory.show(id, project=run.project, neighbours=neighbours)
     run.show(found, details_text(found))
 

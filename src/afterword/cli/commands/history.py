@@ -8,6 +8,7 @@ from afterword.cli.declare import CORRECTING, Run, command, dim
 from afterword.records import LogEntry, Memory, short
 from afterword.render.details import conflicts_text
 from afterword.text.sizes import count
+from afterword.times import minute
 
 
 @command("conflicts", CORRECTING)
@@ -45,9 +46,7 @@ def log(run: Run, id: str | None, limit: int | None) -> None:
 
 def _entry_text(entry: LogEntry) -> str:
     notes = [entry.reason, entry.run and f"run {short(entry.run)}", "undone" if entry.undone else None]
-    line = (
-        f"{short(entry.id)}  {entry.time:%Y-%m-%d %H:%M}  {entry.type.rpartition('.')[2]:<10}  [{short(entry.subject)}]"
-    )
+    line = f"{short(entry.id)}  {minute(entry.time)}  {entry.type.rpartition('.')[2]:<10}  [{short(entry.subject)}]"
     return f"{line} {entry.summary}" + (dim(f"  ({'; '.join(filter(None, notes))})") if any(notes) else "")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 import time
+from collections import Counter
 
 import click
 
@@ -12,6 +13,7 @@ from afterword import background
 from afterword.cli.declare import SETTING_UP, STORE, Run, command, dim, group
 from afterword.errors import AfterwordError
 from afterword.home import home_path
+from afterword.projects import name_of
 from afterword.settings import file as settings_file
 from afterword.text.sizes import count
 
@@ -52,8 +54,21 @@ def config_set(run: Run, key: str, value: str) -> None:
 
 @command("projects", STORE)
 @click.option("--merge", nargs=2, metavar="FROM INTO", help="Make one project part of another.")
-def projects(run: Run, merge: tuple[str, str] | None) -> None:
-    """List the known projects, or merge two."""
+@click.option("--mend", is_flag=True, help="Move conversations that are filed under the wrong project.")
+def projects(run: Run, merge: tuple[str, str] | None, mend: bool) -> None:
+    """List the known projects, merge two, or mend their conversations."""
+    misfiled = run.memory.mend_projects(dry_run=True)
+    if mend:
+        moves = Counter((name_of(one.project), name_of(one.belongs_to), one.reason) for one in misfiled)
+        for (source, target, reason), number in moves.items():
+            run.warn(f"{count(number, 'conversation')} from {source} to {target}: {reason}.")
+        if misfiled:
+            run.confirm("Move them?")
+        moved = run.memory.mend_projects() if misfiled else []
+        run.show(moved, f"Moved {count(len(moved), 'conversation')}." if moved else "Nothing is misfiled.")
+        return
+    if misfiled and not merge:
+        run.warn(f"{count(len(misfiled), 'conversation')} may be misfiled. `afterword projects --mend` shows which.")
     if merge:
         run.confirm(f"Merge {merge[0]} into {merge[1]}? This cannot be undone.")
         run.memory.merge_projects(*merge)

@@ -89,7 +89,7 @@ class ClaudeReader:
         agent = str(record.get("agentId") or "subagent") if record.get("isSidechain") else ""
         thread = Thread(self.host, str(record.get("sessionId") or self._name), agent)
         if kind in _TITLES:
-            yield Titled(thread, record[_TITLES[kind]].strip())
+            yield Titled(thread, record[_TITLES[kind]].strip(), _text(record, "leafUuid"))
         elif kind == "attachment":
             yield from self._typed_meanwhile(thread, record)
         elif kind == "pr-link":

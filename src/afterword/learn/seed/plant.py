@@ -6,6 +6,7 @@ from pathlib import Path
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.ingest import repository
 from afterword.learn.results import Seed
 from afterword.learn.seed.survey import LAYOUT, Finding, survey
 from afterword.memory.fingerprints import hashes_for
@@ -13,6 +14,7 @@ from afterword.memory.save import save
 from afterword.projects import Project
 from afterword.records import Memory, Source, new_id
 from afterword.store import fold, memories
+from afterword.text.sizes import count
 
 _SOURCE, _TAG = "model:seed", "seed"
 # These hosts load the file themselves, so hooks need not hand it to them again.
@@ -39,6 +41,8 @@ def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
         )
     if earlier and not dry_run:
         _retire(home, list(earlier.values()), next((seed.id for seed in seeds if seed.name == LAYOUT), None), run)
+    if not dry_run and (commits := repository.read(home, place)):
+        seeds.append(Seed("git history", "created", f"{count(commits, 'commit')} with a reason in its message."))
     return seeds + [Seed(name, "removed", old.text, old.id) for name, old in earlier.items()]
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import tempfile
 from pathlib import Path, PurePosixPath
 
-from afterword.errors import AfterwordError, BadInput
+from afterword.errors import BadInput
+from afterword.ingest import git
 from afterword.text.clean import clean, decode
 
 _MOST_BYTES = 64 << 10
@@ -23,33 +23,13 @@ def files_of(root: Path) -> list[PurePosixPath]:
     options = [f"--exclude={name}" for name in _NEVER] + [f"--exclude-from={own_excludes}"] * own_excludes.is_file()
     # Through an empty repository, a plain folder works too, and the project's own git settings can run nothing.
     with tempfile.TemporaryDirectory(prefix="afterword-") as empty:
-        _git(root, "init", "--quiet", "--bare", "--template=", empty)
-        listed = _git(
-            root, f"--git-dir={empty}", "--work-tree=.", "ls-files", "-z", "--others", "--exclude-standard", *options
-        )
+        git.run(root, "init", "--quiet", "--bare", "--template=", empty)
+        place = (f"--git-dir={empty}", "--work-tree=.")
+        listed = git.run(root, *place, "ls-files", "-z", "--others", "--exclude-standard", *options, patience=120)
     names = [name for name in map(os.fsdecode, listed.split(b"\0")) if name and name == clean(name)]
     # A link could lead to a file that must not be read.
     paths = [PurePosixPath(name) for name in names if not name.endswith("/") and not (root / name).is_symlink()]
     return sorted(paths, key=lambda path: (len(path.parts), path))
-
-
-def _git(root: Path, *arguments: str) -> bytes:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    try:
-        done = subprocess.run(
-            ["git", *arguments],
-            cwd=root,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=120,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError) as error:
-        raise AfterwordError(
-            f"Cannot list the files of {root}. Check that git is installed and the folder is readable."
-        ) from error
-    return done.stdout
 
 
 def head_of(path: Path) -> str:

@@ -7,24 +7,41 @@ from typing import Annotated
 from afterword.errors import BadInput
 from afterword.mcp.declare import Caller, tool
 from afterword.records import short
+from afterword.render.conversations import transcript_text
 from afterword.render.details import conflicts_text, details_text
 from afterword.render.memories import hit_heading, memory_line, saved_text
 from afterword.text.sizes import count
+from afterword.times import minute
+
+_TURNS_A_PAGE = 12
 
 
 @tool(everyday=True, read_only=True)
 def recall(
     caller: Caller,
-    query: Annotated[str, "A question or description in plain words, or an error message."],
+    query: Annotated[str, "A question in plain words, an error, a ticket or a commit. Optional with a filter."] = "",
     limit: int = 5,
+    day: Annotated[str | None, "A date, today or yesterday."] = None,
     since: Annotated[str | None, "A date, or an age such as 7d."] = None,
+    until: str | None = None,
+    file: str | None = None,
+    branch: str | None = None,
     all_projects: bool = False,
     history: Annotated[bool, "Include replaced memories."] = False,
 ) -> str:
     """Search saved memories and all past conversations by meaning. Call it when the user refers to earlier work ("last
     time", "how did we", "why do we"), before re-deciding or re-debugging something, and before guessing at a convention."""
     hits = caller.memory.recall(
-        query, project=caller.project, limit=min(limit, 15), since=since, all_projects=all_projects, history=history
+        query,
+        project=caller.project,
+        limit=min(limit, 15),
+        day=day,
+        since=since,
+        until=until,
+        file=file,
+        branch=branch,
+        all_projects=all_projects,
+        history=history,
     )
     blocks = [f"{hit_heading(hit, with_project=all_projects)}\n{hit.text}" for hit in hits]
     if all(hit.weak for hit in hits):
@@ -73,9 +90,16 @@ def remember(
 
 
 @tool(everyday=True, read_only=True)
-def show(caller: Caller, id: str) -> str:
-    """Read a whole memory with its source, or a past turn with the turns around it, by an id in [brackets]."""
-    return details_text(caller.memory.show(id, project=caller.project))
+def show(
+    caller: Caller, id: str, page: Annotated[int | None, "To read its conversation through, from 1."] = None
+) -> str:
+    """Open an id in [brackets]: a memory with its source, a past turn in context, or a conversation's digest."""
+    if page is None:
+        return details_text(caller.memory.show(id, project=caller.project))
+    found = caller.memory.transcript(id, limit=_TURNS_A_PAGE, offset=max(page - 1, 0) * _TURNS_A_PAGE)
+    if not found.steps:
+        raise BadInput(f"That conversation has {count(-(-found.conversation.turns // _TURNS_A_PAGE), 'page')}.")
+    return transcript_text(found, f"More on page {max(page, 1) + 1}.", width=1200)
 
 
 @tool(everyday=True, destructive=True)
@@ -111,7 +135,7 @@ def conflicts(caller: Caller) -> str:
 def log(caller: Caller, limit: int = 20) -> str:
     """List recent changes to memory, with the reason for each automatic one."""
     entries = caller.memory.log(project=caller.project or ".", limit=limit)
-    lines = (f"[{short(e.id)}] {e.time:%Y-%m-%d %H:%M} {e.type} {e.summary} {e.reason or ''}".strip() for e in entries)
+    lines = (f"[{short(e.id)}] {minute(e.time)} {e.type} {e.summary} {e.reason or ''}".strip() for e in entries)
     return "\n".join(lines) or "Nothing has changed yet."
 
 

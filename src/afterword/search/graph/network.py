@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from afterword.errors import StoreBusy
 from afterword.home import Home
+from afterword.projects import is_inside
 from afterword.search.graph.extract import update
 from afterword.store import graph, index
 from afterword.store.graph import Linked, Mentioned
@@ -144,8 +145,3 @@ def _file_aliases(mentions: list[Mentioned]) -> dict[str, str]:
             if len(longer) == 1 or shorter:
                 aliases[path] = max(longer or shorter, key=len)
     return aliases
-
-
-def is_inside(path: str) -> bool:
-    """Whether a path runs from the project's root."""
-    return not path.startswith(("/", "~", "..")) and "worktrees/" not in path

@@ -2,7 +2,6 @@
 CREATE TABLE digests (
     conversation INTEGER PRIMARY KEY,
     length INTEGER NOT NULL,  -- of the conversation when this was made; -1 if it must be made again
-    terms INTEGER NOT NULL,
     record TEXT NOT NULL
 );
 
@@ -23,6 +22,9 @@ CREATE TABLE retellings (
     outcome TEXT NOT NULL,
     open TEXT NOT NULL  -- a JSON list
 );
+
+-- Local: what the repository's history says became of a conversation's work, such as "reverted".
+CREATE TABLE fates (conversation INTEGER PRIMARY KEY, fate TEXT NOT NULL);
 
 -- What was given, word for word. `origin` is the conversation, or the second memory, that it quotes.
 ALTER TABLE injections ADD COLUMN text TEXT NOT NULL DEFAULT '';

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from afterword.errors import BadInput
+from afterword.projects.remotes import normalise_remote
 from afterword.store import projects as known
 from afterword.store.database import Database
 from afterword.system import birthmark
@@ -21,7 +22,6 @@ from afterword.text.clean import clean
 
 Folder = str | os.PathLike[str] | None
 _REMOTE = re.compile(r'^\s*\[remote "([^"]+)"\][^\[]*?^\s*url\s*=\s*"?([^"\n]+)', re.MULTILINE | re.IGNORECASE)
-_ADDRESS = re.compile(r"(?:[\w+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]+@)?([^/:]{2,}):(?!//))(.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,15 @@ class Project:
 
 
 @dataclass(frozen=True, slots=True)
+class Checkout:
+    """One working copy of a project."""
+
+    root: Path
+    branch: str | None
+    is_linked: bool  # a worktree beside the main one
+
+
+@dataclass(frozen=True, slots=True)
 class _Place:
     root: Path
     anchor: Path  # the git common directory, or the folder
@@ -54,12 +63,9 @@ def name_of(key: str | None) -> str:
     return Path(key.removesuffix("/.git")).name or key if key else "global"
 
 
-def normalise_remote(url: str) -> str | None:
-    """The same for ssh and https spellings, and without credentials. None for a path."""
-    match = _ADDRESS.fullmatch(url.strip())
-    if not match:
-        return None
-    return f"{match[1] or match[2]}/{match[3].strip('/').removesuffix('.git')}".lower()
+def is_inside(path: str) -> bool:
+    """Whether a path runs from the project's root."""
+    return not re.match(r"[/~\\]|\w:[/\\]|\.\./", path) and "worktrees/" not in path
 
 
 def find(db: Database, given: Folder, *, register: bool = False) -> Project:
@@ -106,6 +112,29 @@ def of_folder(db: Database, folder: Path, *, register: bool = False) -> Project:
                     known.merge(db, earlier, key)
                 known.register(db, key, clean(str(place.root)), mark, names)
     return Project(key, place.root)
+
+
+def worktrees_of(root: Path) -> list[Path]:
+    """Git remembers one whose folder was deleted until it is pruned."""
+    return [Path(_read(link)).parent for link in (root / ".git" / "worktrees").glob("*/gitdir")]
+
+
+def has_branch(root: Path, branch: str) -> bool:
+    refs = (f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
+    packed = _read(root / ".git" / "packed-refs").split()
+    return any(ref in packed or os.path.isfile(root / ".git" / ref) for ref in refs)  # noqa: PTH113 - never raises
+
+
+def checkout_of(folder: str) -> Checkout:
+    """A folder that has gone is taken to have been a checkout of its own."""
+    path = Path(os.path.realpath(folder))
+    for root in (path, *path.parents) if os.path.isdir(path) else ():  # noqa: PTH112 - never raises
+        if os.path.exists(git := root / ".git"):  # noqa: PTH110
+            head = _read((root / _read(git).removeprefix("gitdir:").strip() if git.is_file() else git) / "HEAD")
+            # With the reftable format, HEAD names no real branch.
+            branch = head.partition("refs/heads/")[2].removesuffix(".invalid")
+            return Checkout(root, clean(branch) or None, is_linked=git.is_file())
+    return Checkout(path, None, is_linked=False)
 
 
 def is_excluded(patterns: Sequence[str], project: Project, folder: str | None) -> bool:

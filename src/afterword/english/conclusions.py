@@ -1,0 +1,101 @@
+"""Telling a conclusion from narration. These only rank sentences, so a miss costs little and other languages still work."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+Kind = Literal["reversal", "decision", "finding"]
+
+_KINDS: dict[Kind, re.Pattern[str]] = {
+    "reversal": re.compile(
+        r"\b(?:revert(?:ed|ing|s)?|roll(?:ed|ing)? back|(?:rip(?:ped)?|back(?:ed)?|took|take) (?:\w+ ){0,2}out"
+        r"|abandon\w*|scrap(?:ped)?|supersed\w+|amend(?:ed|s|ment)|undid|(?:switch|went|chang|mov)\w* back"
+        r"|did(?:n't| not) (?:work|help))\b|^(?:i've |i |we've |we )?(?:removed|dropped|disabled) the\b"
+    ),
+    "decision": re.compile(
+        r"\b(?:decid(?:ed|e)|decision|settled|agreed|chose|opted|go(?:ing)? with|we(?:'ll| will) use|let's use|instead of"
+        r"|rather than|on purpose|deliberate(?:ly)?|intentional(?:ly)?|by design|the (?:rule|policy|contract)|must"
+        r"|never|always|exactly|trade-?off|from now on|going forward)\b|(?:^|[;—] ?)(?:do not|don't|keep)\b"
+    ),
+    "finding": re.compile(
+        r"\b(?:because|so that|due to|caus(?:e|es|ed|ing)|(?:problem|issue|bug|reason|fix|culprit)(?: here)?(?::| is| was)"
+        r"|turn(?:s|ed) out|otherwise|which (?:means|meant|is why)|to (?:avoid|prevent)|that's why|workaround|silently"
+        r"|gotcha|caveat|breaks|broke)\b|, (?:so|since) |^(?:problem|why|fix|cause)\b"
+    ),
+}
+_ON_PURPOSE = re.compile(
+    r"\b(?:on purpose|deliberate(?:ly)?|intentional(?:ly)?|by design|workaround|gotcha|must (?:not|never|stay|remain|be kept))\b"
+    r"|(?:^|[.;—] )(?:do not|don't|never) \w+"
+)
+_WHY = re.compile(r"\b(?:because|so that|otherwise|due to|to (?:avoid|prevent)|revert)\b")
+_UNDONE = re.compile(
+    r"\b(?:reverted|rolled back|ripped out|abandoned|did(?:n't| not) work|(?:removed|dropped) the|must|never)\b"
+)
+_NARRATION = re.compile(
+    r"\W*(?:(?:ok(?:ay)?|now|next|first|then|good|so|but|and|actually|wait),? )*(?:let me|let's (?!use|go with)"
+    r"|i(?:'ll| will| need to| should| can see|'m going| am going| see\b| understand| have (?:a|the|all|enough))"
+    r"|now (?:i|to|for)\b|my (?:goal|apolog))"
+)
+_ANNOUNCES = re.compile(r"(?:\w+\W+){0,3}here(?:'s| is| are) [^.]{0,60}\.?$")
+_FILLER = re.compile(
+    r"\W*(?:(?:all )?(?:done|set|good|clean|green)|perfect|great|excellent|understood|exactly|yes|right|sure|ok(?:ay)?"
+    r"|fixed|pushed|(?:good|great) (?:catch|question|point|idea|call)|you're (?:absolutely )?right|`\S+`)\W*$"
+    r"|(?:[\w,]+ ){0,7}(?:pass(?:es|ed|ing)?|clean|green|succeed\w*)\b[^:;]{0,45}$"
+    r"|(?:summary|overview|changes|files|what)(?: \w+){0,2}\W*$|the \w+ (?:is|are) (?:complete|done)\W*$"
+)
+_OPEN = re.compile(
+    r"\b(?:still (?:to do|needs?|open|missing|fail\w*|pending)|left to do|remains? to|not (?:yet|done|implemented)"
+    r"|ha(?:s|ve)(?:n't| not) (?:been |yet )?(?:run|tested|committed|pushed|verified)|next steps?|you(?:'ll| will) need to)\b"
+    r"|^(?:next|remaining|to ?do|open|pending|follow-?ups?|outstanding)\b(?: \w+)?(?::|$)|^next,"
+)
+_OFFER = re.compile(r"(?:would you like|do you want|want) (?:me )?to |(?:shall|should) (?:i|we) ", re.IGNORECASE)
+_CHORE = re.compile(
+    r"\W*(?:(?:i've |i )?(?:committed|pushed|merged|created (?:a |the )?(?:pr|pull request))|pr (?:created|is))\b"
+)
+
+
+@lru_cache(maxsize=50_000)
+def kinds_of(sentence: str) -> tuple[Kind, ...]:
+    """The weightiest first."""
+    text = _plain(sentence)
+    return () if text.endswith("?") else tuple(kind for kind, pattern in _KINDS.items() if pattern.search(text))
+
+
+@lru_cache(maxsize=50_000)
+def says_nothing(sentence: str) -> bool:
+    """It announces work, praises, asks, or reports what is true at the end of any work."""
+    text = _plain(sentence)
+    return text.endswith("?") or bool(_NARRATION.match(text) or _ANNOUNCES.match(text) or _FILLER.match(text))
+
+
+def announces_report(sentence: str) -> bool:
+    return bool(_ANNOUNCES.match(_plain(sentence)))
+
+
+def explains_code(passage: str, kinds: set[Kind], *, is_commit: bool) -> bool:
+    """Whether someone who reads the code later might undo what was done on purpose. For a commit, a reason is enough."""
+    text = _plain(passage)
+    return bool(
+        _ON_PURPOSE.search(text) or ("finding" in kinds and (_UNDONE.search(text) or (is_commit and _WHY.search(text))))
+    )
+
+
+def is_chore(sentence: str) -> bool:
+    return bool(_CHORE.match(_plain(sentence)))
+
+
+def is_open(sentence: str) -> bool:
+    """For a heading too."""
+    return bool(_OPEN.search(_plain(sentence)))
+
+
+def offered(question: str) -> str:
+    """What "Shall I …?" offers to do."""
+    found = _OFFER.search(question) if question.endswith("?") else None
+    return question[found.end() : -1] if found else ""
+
+
+def _plain(sentence: str) -> str:
+    return sentence[:600].lower().replace("’", "'")

@@ -1,0 +1,66 @@
+"""Where this branch or worktree was left."""
+
+from __future__ import annotations
+
+from afterword import projects
+from afterword.projects import Checkout
+from afterword.records import Conversation, Digest
+from afterword.session.block import Offer
+from afterword.session.earlier import digest_of, fate_of, subject_of
+from afterword.session.scene import Scene
+from afterword.store import archive, digests
+from afterword.store.database import Database
+from afterword.text import sizes
+from afterword.text.references import TRUNKS
+from afterword.text.sizes import one_line
+from afterword.times import day
+
+# With the block's own lines, this is about 150 as a host counts them.
+_MOST_TOKENS = 137
+_RECENT = 20
+
+
+def last_here(db: Database, project: str, checkout: Checkout, other_than: str) -> tuple[Conversation, Digest] | None:
+    """The branch's last conversation, else this checkout's. One that only committed or said hello is passed over."""
+    branch = checkout.branch
+    older = digests.led_to(db, project, ("branch", branch), 4) if branch else {}
+    found = {
+        one.number: one
+        for one in (*archive.attended(db, project, _RECENT), *archive.conversations_by_number(db, [*older]))
+    }
+    recent = [one for one in found.values() if one.id != other_than and not one.scripted and not one.subagent]
+    recent.sort(key=lambda one: str(one.updated or ""), reverse=True)
+    folders = {folder: _is_in(folder, checkout) for folder in {one.entered or one.folder for one in recent}}
+    here = [one for one in recent if folders[one.entered or one.folder]]
+    on_branch = [
+        one for one in recent if branch and (one.number in older or archive.last_branch(db, one.number) == branch)
+    ]
+    # Every clone has a main branch, and the same name there means no common work.
+    both = [one for one in on_branch if one in here] if branch in TRUNKS else []
+    tried = [(one, digest_of(db, one)) for one in (both or on_branch or here)[:3]]
+    told = [(one, digest) for one, digest in tried if digest.asked or digest.outcome]
+    return next(
+        (pair for pair in told if pair[1].files or pair[1].open or len(pair[1].outcome) >= 80), next(iter(told), None)
+    )
+
+
+def _is_in(folder: str | None, checkout: Checkout) -> bool:
+    if folder is None:
+        return not checkout.is_linked
+    root = projects.checkout_of(folder).root
+    return root == checkout.root or (checkout.branch is None and root.is_relative_to(checkout.root))
+
+
+def offer(scene: Scene, conversation: Conversation, digest: Digest) -> Offer:
+    place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
+    heading = (
+        f"[{archive.shortest_name(scene.db, conversation.id)}] Last conversation{place} ({day(conversation.updated)})"
+    )
+    fate = fate_of(scene.db, conversation)
+    for room in range(420, 0, -30):
+        still_open = f" Open: {one_line(' '.join(digest.open), max(room // 2, 60))}" if digest.open else ""
+        outcome = one_line(digest.outcome, max(room - len(still_open), 40))
+        text = f'{heading}: "{one_line(digest.title, max(room // 2, 30))}". {outcome}'.rstrip() + still_open + fate
+        if sizes.tokens(text) <= _MOST_TOKENS:
+            break
+    return Offer(subject_of(conversation), text, "where this branch or worktree was left", origin=conversation.id)
