@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from afterword import problems
+from afterword.health import items
 from afterword.home import Home
 from afterword.hosts.registry import HOSTS
 from afterword.models import loader
@@ -21,7 +22,7 @@ _SUSPICIOUS = 0.2
 def examine(home: Home) -> list[Check]:
     hosts = [check for host in HOSTS.values() for check in check_host(home.path, host)]
     hosts = hosts or [Check("Hosts", "fault", "No agent program is connected.", "Run `afterword setup`.")]
-    return [*_store(home), *_models(home), *hosts, *_background_work(home)]
+    return [*_store(home), *_models(home), *hosts, *items.checks(home), *_background_work(home)]
 
 
 def _store(home: Home) -> Iterator[Check]:

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from afterword.items import Reminder, Rule, Trigger, Workflow
 from afterword.records import Memory, short
 from afterword.render.memories import memory_line
-from afterword.search.rules import Rule
 from afterword.session.checkpoints import Checkpoint, checkpoint_text
-from afterword.session.reminders import CountedReminder, Reminder
-from afterword.session.triggers import CountedTrigger, Trigger
-from afterword.session.workflows import Workflow
+from afterword.session.reminders import CountedReminder
+from afterword.session.triggers import CountedTrigger
 from afterword.text.sizes import count, one_line
 
 Habit = Workflow | Trigger | Reminder | Rule

@@ -3,81 +3,39 @@
 from __future__ import annotations
 
 import fnmatch
-import math
 import operator
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
-import msgspec
-
-from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.items import Rule as Rule
+from afterword.items import number_in, parts_of
 from afterword.projects import Project
 from afterword.records import Hit, Memory
 from afterword.search.hits import with_share
 from afterword.store import items, memories
 from afterword.store.memories import Scope
+from afterword.text.patterns import covers
 
-FAMILY = "rule"
 _ORDERINGS: dict[str, Callable[[float, float], bool]] = {
     ">": operator.gt,
     "<": operator.lt,
     ">=": operator.ge,
     "<=": operator.le,
 }
-_CONDITION = re.compile(
-    r"\s*([\w.-]+)\s*(==|!=|>=|<=|>|<|(?<=\s)(?:not_contains|contains|matches)(?=\s))\s*([^\s=<>].*?)\s*", re.DOTALL
-)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Rule:
-    id: str = ""
-    condition: str
-    action: Literal["filter", "boost", "penalty"] = "filter"
-    amount: float = 0.0
-    path: str | None = None  # it applies only in this folder, or where a file that matches is concerned
-    priority: int = 0
-    enabled: bool = True
-    project: str | None = None
-
-
-def parse(condition: str) -> tuple[str, str, str]:
-    match = _CONDITION.fullmatch(condition) if len(condition) <= 1000 else None
-    if not match:
-        raise BadInput(
-            f"The condition {condition[:80]!r} is not `FIELD OPERATOR VALUE`, as in `tag != draft`. "
-            "The operators are ==, !=, >, <, >=, <=, contains, not_contains and matches."
-        )
-    name, test, value = match.groups()
-    value = value[1:-1] if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
-    if test in _ORDERINGS and _number(value) is None:
-        raise BadInput(f"{test} compares numbers, and {value!r} is not one.")
-    return name.lower(), test, value.casefold()
 
 
 def listed(home: Home, project: str) -> list[Rule]:
     """Highest priority first."""
-    found = items.listed(home.db, FAMILY, project)
-    rules = (msgspec.convert(item.data | {"id": item.id, "project": item.project}, Rule) for item in found)
-    return sorted(rules, key=lambda rule: -rule.priority)
+    return sorted(items.of_kind(home.db, Rule, project), key=lambda rule: -rule.priority)
 
 
 def in_force(home: Home, project: Project, folder: str, files: Sequence[str]) -> list[Rule]:
     rules = [
-        rule for rule in home.until_changed((FAMILY, project.key), lambda: listed(home, project.key)) if rule.enabled
+        rule for rule in home.until_changed((Rule, project.key), lambda: listed(home, project.key)) if rule.enabled
     ]
     places = [project.relative(folder), *files] if any(rule.path for rule in rules) else []
     return [rule for rule in rules if not rule.path or any(covers(rule.path, place) for place in places)]
-
-
-def covers(pattern: str, path: str) -> bool:
-    """A file, anything in a folder, or a glob. One with no slash also matches a file's name alone."""
-    if pattern == "." or f"{path}/".startswith(f"{pattern.rstrip('/')}/"):
-        return True
-    return fnmatch.fnmatch(path, pattern) or ("/" not in pattern and fnmatch.fnmatch(path.rpartition("/")[2], pattern))
 
 
 def allows(rules: Sequence[Rule], found: Memory | Hit) -> bool:
@@ -105,13 +63,6 @@ def applied(home: Home, rules: Sequence[Rule], hits: list[Hit]) -> list[Hit]:
     return [with_share(hit, "rules", moved) if moved else hit for hit, moved in kept]
 
 
-def _number(text: str) -> float | None:
-    try:
-        return float(text) if math.isfinite(float(text)) else None
-    except ValueError:
-        return None
-
-
 def _values(found: Memory | Hit, name: str) -> list[str]:
     """A field's values. Tags, cues and files have several; a missing field has one that is empty."""
     source, tags = found.source, getattr(found, "tags", ())
@@ -127,14 +78,14 @@ def _values(found: Memory | Hit, name: str) -> list[str]:
 
 
 def _holds(rule: Rule, found: Memory | Hit) -> bool:
-    name, test, wanted = parse(rule.condition)
-    values, number = _values(found, name), _number(wanted)
+    name, test, wanted = parts_of(rule.condition)
+    values, number = _values(found, name), number_in(wanted)
     if test in _ORDERINGS:
-        return any(_ORDERINGS[test](_number(value) or 0, number or 0) for value in values)
+        return any(_ORDERINGS[test](number_in(value) or 0, number or 0) for value in values)
     if test == "matches":
         return any(fnmatch.fnmatchcase(value, wanted) for value in values)
     if test in ("==", "!="):
-        met = any(value == wanted or (number is not None and _number(value or "0") == number) for value in values)
+        met = any(value == wanted or (number is not None and number_in(value or "0") == number) for value in values)
     else:
         met = any(wanted in value for value in values)
     return met != (test in ("!=", "not_contains"))

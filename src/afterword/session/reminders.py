@@ -9,34 +9,21 @@ from datetime import datetime, timedelta
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.items import DAILY, FAMILIES, WEEKLY, Reminder
 from afterword.records import Memory, short
-from afterword.search.rules import covers
 from afterword.session import user_items
 from afterword.session.block import Offer, may_inject
 from afterword.session.scene import Scene
 from afterword.store import injections
+from afterword.text.patterns import covers
 from afterword.text.phrases import occurrences
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
 from afterword.times import from_ms, parse_deadline
 
-FAMILY = "reminder"
+FAMILY = FAMILIES[Reminder]
 MOST_FIRINGS = 5
-_DAILY = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)")
-_WEEKLY = re.compile(r"weekday:([0-6])")
 _WISH = re.compile(r"\b(?:remember to|don['’]t forget(?: to)?|next time)\b([^.!\n]{1,300})", re.IGNORECASE)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Reminder:
-    id: str = ""
-    text: str = ""
-    memory: str | None = None  # in place of a text and an occasion: any two words of what it wishes for
-    path: str | None = None  # a file, a folder or a glob
-    words: tuple[str, ...] = ()  # any of them
-    at: str | None = None  # HH:MM each day, weekday:N each week, or one time
-    created: datetime
-    project: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,7 +34,7 @@ class CountedReminder(Reminder):
 
 def check_time(at: str, now: datetime) -> str:
     at = at.strip()
-    if _DAILY.fullmatch(at) or _WEEKLY.fullmatch(at):
+    if DAILY.fullmatch(at) or WEEKLY.fullmatch(at):
         return at
     try:
         return parse_deadline(at, now).isoformat()
@@ -62,11 +49,11 @@ def wished_for(home: Home, memory: Memory) -> None:
     wish = _WISH.search(memory.text)
     if wish and len(set(terms(wish[1]))) >= 2:
         reminder = Reminder(memory=memory.id, created=home.now(), project=memory.project)
-        user_items.keep(home, FAMILY, reminder, reason=f"{short(memory.id)} asks to be reminded")
+        user_items.keep(home, reminder, reason=f"{short(memory.id)} asks to be reminded")
 
 
 def due(scene: Scene, said: str = "") -> Iterator[Offer]:
-    reminders = user_items.listed(scene.home, FAMILY, Reminder, scene.project.key)
+    reminders = user_items.listed(scene.home, Reminder, scene.project.key)
     firings = injections.firings(scene.db) if reminders else {}
     for reminder in reminders:
         count, last = firings.get(reminder.id, (0, 0))
@@ -100,9 +87,9 @@ def _occasion(scene: Scene, reminder: Reminder, memory: Memory | None, said: str
 def _last_due(at: str, now: datetime) -> datetime:
     """Clock times and weekdays are the user's own, not UTC's."""
     midnight = now.astimezone().replace(hour=0, minute=0, second=0, microsecond=0)
-    if daily := _DAILY.fullmatch(at):
+    if daily := DAILY.fullmatch(at):
         today = midnight.replace(hour=int(daily[1]), minute=int(daily[2]))
         return today if today <= now else today - timedelta(days=1)
-    if weekly := _WEEKLY.fullmatch(at):
+    if weekly := WEEKLY.fullmatch(at):
         return midnight - timedelta(days=(midnight.weekday() - int(weekly[1])) % 7)
     return datetime.fromisoformat(at)

@@ -6,24 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from afterword.home import Home
+from afterword.items import Trigger
 from afterword.records import Memory
 from afterword.session import user_items
 from afterword.session.block import Offer, as_use, may_inject, offer_memory
 from afterword.session.scene import MENTION_WINDOW, Scene
 from afterword.store import injections, memories
 from afterword.text.phrases import occurrences, plain
-
-FAMILY = "trigger"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Trigger:
-    id: str = ""  # empty for one from the config file
-    word: str
-    memory: str | None = None  # None: the best recall for the word
-    after: int = 1
-    enabled: bool = True
-    project: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,7 +24,7 @@ def listed(home: Home, project: str) -> list[Trigger]:
     configured = [
         Trigger(word=word, memory=memory, after=after) for word, memory, after in home.settings.triggers.parsed
     ]
-    return [*user_items.listed(home, FAMILY, Trigger, project), *configured]
+    return [*user_items.listed(home, Trigger, project), *configured]
 
 
 def fired(scene: Scene, said: str) -> Iterator[Offer]:

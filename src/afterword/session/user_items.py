@@ -1,50 +1,33 @@
-"""What workflows, triggers and reminders share: each is a record kept as a ledger item."""
+"""Keeping, finding and removing the items that a user makes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeVar
-
-import msgspec
+from dataclasses import replace
+from typing import TypeVar
 
 from afterword import lookup
 from afterword.home import Home
+from afterword.items import AnyItem, Guard, Reminder, Rule, Trigger, Workflow, encode
 from afterword.memory.validation import refuse_secrets
 from afterword.records import Memory
 from afterword.store import items, memories
 from afterword.text.phrases import plain
 
-
-class Standing(Protocol):
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def project(self) -> str | None: ...
+T = TypeVar("T", bound=Rule | Workflow | Trigger | Reminder | Guard)
 
 
-T = TypeVar("T", bound=Standing)
-
-
-def listed(home: Home, family: str, kind: type[T], project: str) -> list[T]:
+def listed(home: Home, kind: type[T], project: str) -> list[T]:
     """The project's and the global ones, newest first."""
-
-    def read() -> list[T]:
-        found = items.listed(home.db, family, project)
-        return [msgspec.convert(item.data | {"id": item.id, "project": item.project}, kind) for item in found]
-
-    return home.until_changed(("items", family, project), read)
+    return home.until_changed(("items", kind, project), lambda: items.of_kind(home.db, kind, project))
 
 
-def keep(home: Home, family: str, record: T, *, reason: str | None = None) -> T:
+def keep(home: Home, record: T, *, reason: str | None = None) -> T:
     """Add it, or with an id replace what has that id."""
-    data: dict[str, Any] = {
-        name: value for name, value in msgspec.to_builtins(record).items() if name not in ("id", "project")
-    }
-    refuse_secrets(home, data)
+    refuse_secrets(home, encode(record)[1])
     with home.change(reason) as change:
-        identifier = change.set_item(family, record.project, data, record.id or None)
-    return msgspec.convert(data | {"id": identifier, "project": record.project}, type(record))
+        identifier = items.keep(change, record.project, record)
+    return replace(record, id=identifier)
 
 
 def choose(found: Sequence[T], given: str, family: str, name_of: Callable[[T], str]) -> T:
@@ -55,7 +38,7 @@ def choose(found: Sequence[T], given: str, family: str, name_of: Callable[[T], s
     return lookup.only(matches, given, family, f"{family} list")
 
 
-def remove(home: Home, record: Standing) -> None:
+def remove(home: Home, record: AnyItem) -> None:
     with home.change() as change:
         if item := items.get(home.db, record.id):
             change.remove_item(item)

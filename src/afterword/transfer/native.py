@@ -9,6 +9,7 @@ import msgspec
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.items import Guard, decode, encode
 from afterword.memory.validation import refuse_secrets, validated
 from afterword.records import Item, Memory
 from afterword.store import fold, items, ledger
@@ -62,7 +63,11 @@ def _record(home: Home, line: str, project: str | None) -> Memory | Item:
     place = row.project and (project or row.project)
     if isinstance(row, Item):
         refuse_secrets(home, row.data)
-        return replace(row, project=place)
+        item = decode(replace(row, project=place))
+        if isinstance(item, Guard) and item.state != "declined":
+            # A file can come from anyone, so the user turns its guards on.
+            item = replace(item, state="proposed", proposed_by="import")
+        return replace(row, project=place, data=encode(item)[1])
     if not all(time.tzinfo for time in (row.created, row.observed, row.deadline) if time):
         raise BadInput("One of its times has no zone. End it with Z.")
     source = replace(row.source, verified=row.source.verified and not home.agent)
