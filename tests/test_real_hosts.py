@@ -93,3 +93,80 @@ def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, hos
     both = program.talk(PROMPT)[0]
     for text in ("integer cents", "long-term memory: saved notes", "afterword-saving"):
         assert both.count(text) == alone.count(text), text
+
+
+SHELLS = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd"), "gemini": ("run_shell_command", "command")}
+
+
+def guarded_program(user, host):
+    """One that may run anything in its own throwaway folder, so that only a guard can stop it."""
+    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    program = Program(user, host)
+    user.ask("setup", "--host", host)
+    if host == "codex":
+        program.approve_hooks()
+    # Only Claude Code is given arguments by `talk`.
+    run, allowing = program.run, {"codex": ["--sandbox", "workspace-write"], "gemini": ["--approval-mode", "yolo"]}
+    program.run = lambda *arguments, **options: run(*arguments, *allowing.get(host, ()), **options)
+    return lambda *steps: program.talk("go on", *steps, arguments=["--allowedTools", "Bash,Write,Agent"])
+
+
+def shell(host, line):
+    return SHELLS[host][0], {SHELLS[host][1]: line}
+
+
+def write(host, path):
+    if host == "codex":
+        return shell(host, f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n+text\n*** End Patch\nEOF")
+    return "Write" if host == "claude" else "write_file", {"file_path": str(path), "content": "text"}
+
+
+def made(user):
+    return sorted(path.name for path in user.folder.iterdir() if path.name != ".git")
+
+
+@pytest.mark.parametrize("host", SHELLS)
+def test_a_guarded_call_is_not_run_and_the_model_is_told_why(user, host):
+    talk = guarded_program(user, host)
+    user.ask("guard", "add", "touch forbidden", "--path", "*.lock", "--say", "The walrus sleeps there.")
+    user.ask("guard", "add", "touch asked", "--ask")
+
+    steps = [shell(host, "touch allowed"), shell(host, "true && touch forbidden"), write(host, user.folder / "a.lock")]
+    requests = talk(*steps, *([shell(host, "touch asked")] if host != "gemini" else []))
+
+    assert made(user) == ["allowed"]
+    assert [request.count("The walrus sleeps there.") > 0 for request in requests[1:3]] == [False, True]
+
+
+@pytest.mark.parametrize("host", SHELLS)
+def test_a_guard_sees_what_was_run_and_edited_a_moment_ago(user, host):
+    talk = guarded_program(user, host)
+    user.ask("guard", "add", "touch", "--after", "ls a.py")
+    user.ask("worker", "wait")
+    check, edit = shell(host, "ls a.py"), write(host, user.folder / "a.py")
+
+    steps = [check, shell(host, "touch failed"), edit, check, shell(host, "touch passed")]
+    talk(*steps, write(host, user.folder / "b.py"), shell(host, "touch edited"))
+
+    assert made(user) == ["a.py", "b.py", "passed"]
+
+
+def test_a_subagent_is_held_to_the_guards(user):
+    talk = guarded_program(user, "claude")
+    user.ask("guard", "add", "touch", "--after", "ls", "--say", "The walrus sleeps there.")
+    brief = {"description": "a", "prompt": "do it", "subagent_type": "general-purpose", "run_in_background": False}
+
+    requests = talk(("Agent", brief), *(shell("claude", line) for line in ("touch early", "ls", "touch late")), "Done.")
+
+    assert made(user) == ["late"] and "The walrus sleeps there." in requests[2]
+    assert "a guard refused the call" in user.run("why").stdout
+
+
+@pytest.mark.parametrize("host", SHELLS)
+def test_the_gate_sends_an_untested_claim_back_once(user, host):
+    user.configure("gate.enabled = true")
+    talk = guarded_program(user, host)
+
+    requests = talk(write(host, user.folder / "a.py"), "All tests pass.", "All tests pass.")
+
+    assert ["no test run since the last edit" in request for request in requests] == [False, False, True]

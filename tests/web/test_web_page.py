@@ -5,7 +5,18 @@ import re
 from playwright.sync_api import expect
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(2)> [run](javascript:alert(3)) ![x](/x.png)"
-VIEWS = ("search", "conversations", "conflicts", "activity", "activity/injected", "graph", "trends", "wiki", "health")
+VIEWS = (
+    "search",
+    "conversations",
+    "conflicts",
+    "guards",
+    "activity",
+    "activity/injected",
+    "graph",
+    "trends",
+    "wiki",
+    "health",
+)
 
 
 def press(within, name):
@@ -239,3 +250,33 @@ def test_an_empty_store_says_what_to_do_in_a_narrow_dark_window(page, server):
     dark = page.evaluate(ground)
     press(page, "Theme: system")
     assert page.evaluate(ground) != dark
+
+
+def test_a_guard_is_added_switched_and_removed_and_a_proposal_accepted(page, server, memory, user):
+    memory.remember("Never run `git stash`.", kind="constraint")
+    for session in ("one", "two"):
+        memory.ingest(user.talk(("user", "Go on"), ("Bash", {"command": "git stash -u"}, "", False), session=session))
+    visit(page, server, "guards")
+
+    press(page, "Add a guard")
+    page.get_by_label("Commands").fill("*")
+    page.get_by_label("Reason").fill(HOSTILE)
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("any command")
+    page.faults.clear()  # the browser reports the refusal
+    page.get_by_label("Commands").fill("git push --force\ngit push -f")
+    press(page, "Save")
+    expect(page.locator(".guard").first).to_contain_text(f"Refuse git push --force or git push -f{HOSTILE}")
+    press(page, "Turn off")
+    expect(page.get_by_role("button", name="Turn on")).to_be_visible()
+    assert [guard.state for guard in memory.guards()] == ["off"]
+    press(page, "Remove")
+    expect(page.get_by_text("No guard yet")).to_be_visible()
+    press(page, "Undo")
+    expect(page.locator(".guard")).to_have_count(2)
+
+    page.get_by_text("It would have stopped 2 past calls").click()
+    expect(page.get_by_role("link", name="git stash -u")).to_have_count(2)
+    press(page, "Accept")
+    expect(page.get_by_role("button", name="Turn off")).to_be_visible()
+    assert [guard.commands for guard in memory.guards() if guard.state == "on"] == [("git stash",)]

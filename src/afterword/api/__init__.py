@@ -6,6 +6,7 @@ A part imports its capability inside the method, so that a command or a hook loa
 from __future__ import annotations
 
 from afterword.api.conversations import Browsing
+from afterword.api.guards import Guards
 from afterword.api.hosts import Hosts
 from afterword.api.items import Habits
 from afterword.api.judgement import Judgement
@@ -29,6 +30,7 @@ class Afterword(
     Upkeep,
     Moments,
     Habits,
+    Guards,
     Knowledge,
     Wiki,
     Judgement,

@@ -82,7 +82,7 @@ class Judgement(Base):
 
     def explain_gate(self, payload: dict[str, Any]) -> Verdict:
         """What the completion gate would say to a Stop hook's payload, even while it is off. Nothing is recorded."""
-        from afterword.ingest.last_test import failed_test_command
+        from afterword.ingest.work import recent_calls
         from afterword.judgement.gate import check
 
         def text(*names: str) -> str:
@@ -92,7 +92,7 @@ class Judgement(Base):
             self._home,
             text("last_assistant_message", "prompt_response"),
             sent_back=bool(payload.get("stop_hook_active")),
-            last_test_failed=failed_test_command(text("transcript_path")),
+            calls=lambda: recent_calls(text("transcript_path"), text("cwd")),
         )
 
     def tune_gate(self) -> Tuning:

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from afterword.hosts.moment import Kind, Moment, Response
 from afterword.hosts.reader import Record, text_in
@@ -21,6 +21,7 @@ Command = list[str] | str  # arguments, or a line for the shell
 class Event:
     kind: Kind
     matcher: str | None = None  # the tools, or the triggers, that it is wanted for
+    is_heard: bool = True  # False if context that is given here never reaches the model
 
 
 class Host(ABC):
@@ -30,6 +31,7 @@ class Host(ABC):
     title: ClassVar[str]
     events: ClassVar[dict[str, Event]]
     resume: ClassVar[tuple[str, ...]]  # the command that continues a conversation, without the id
+    can_ask: ClassVar[bool] = True  # a hook can have the person decide on a tool call
 
     @abstractmethod
     def folder(self) -> Path:
@@ -92,6 +94,8 @@ class Host(ABC):
 
     def reply(self, event: str, response: Response) -> Record:
         """What the hook prints. Nothing is printed for an empty one."""
+        if response.refusal or response.question:
+            return self._hold(event, "deny" if response.refusal else "ask", response.refusal or response.question)
         output: Record = {"systemMessage": response.notice} if response.notice else {}
         if response.send_back:
             output |= {"decision": "block", "reason": response.send_back}
@@ -99,3 +103,7 @@ class Host(ABC):
         if response.context and self.events[event].kind in ("start", "prompt", "subagent", "before_tool", "after_tool"):
             output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": response.context}
         return output
+
+    def _hold(self, event: str, decision: Literal["deny", "ask"], reason: str) -> Record:
+        verdict = {"permissionDecision": decision, "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event, **verdict}}

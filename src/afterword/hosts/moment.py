@@ -21,11 +21,12 @@ class Moment:
     brief: str = ""  # what a subagent that is about to start is asked to do
     agent_type: str = ""  # of that subagent, or of the one that has just started
     tool: str = ""
+    call: str = ""  # the id of the tool call, from a host whose transcript lags behind its hooks
     command: str = ""
     files: tuple[str, ...] = ()  # that the tool reads or edits
+    edits: bool = False  # the tool changes those files
     error: str | None = None  # the output of a tool that failed
     last_message: str = ""
-    failed_test: str | None = None  # the command of the last test run, if that failed; only looked up for the gate
     sent_back: bool = False  # a stop hook has already made the agent go on
 
 
@@ -34,6 +35,8 @@ class Response:
     context: str = ""  # for the model
     notice: str = ""  # for the person
     send_back: str = ""  # why the agent may not stop yet
+    refusal: str = ""  # why the tool may not run
+    question: str = ""  # why the person is to decide whether it runs
 
 
 # `doctor` starts a conversation with this id, and gets it back as proof that the hook reached the store.

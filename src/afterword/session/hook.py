@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from afterword.home import Home
 from afterword.hosts.reader import parse_line
 from afterword.hosts.registry import HOSTS
 from afterword.ingest import files
-from afterword.ingest.last_test import failed_test_command
 from afterword.session.respond import respond
 from afterword.store import transcripts
 
@@ -28,8 +26,8 @@ def answer(home: Home, host_name: str, event: str, off: list[str], payload: byte
     moment = host.moment(event, records[0]) if records else None
     if moment is None or not moment.folder:
         return b""
-    if moment.kind == "stop" and home.settings.gate.enabled:
-        moment = replace(moment, failed_test=failed_test_command(moment.transcript))
+    if not host.events[event].is_heard:
+        off = [*off, "inject"]
     output = host.reply(event, respond(home, moment, off, partial(_read_now, home)))
     return msgspec.json.encode(output) if output else b""
 

@@ -10,7 +10,7 @@ from typing import Any
 from afterword import projects
 from afterword.home import Home
 from afterword.hosts.moment import PROBE, Moment, Response
-from afterword.session import briefing, failures, notices, prompt, reminders, stop
+from afterword.session import briefing, failures, guards, notices, prompt, reminders, stop
 from afterword.session.block import Block, line
 from afterword.session.scene import Scene
 from afterword.store import archive, items
@@ -41,6 +41,8 @@ def respond(home: Home, moment: Moment, off: list[str], read_now: Callable[[str]
         scene.notes.mute = not capturing and not muted
         if capturing and not muted:
             _capture(scene, read_now)
+        if refusal := guards.enforce(scene):
+            return refusal
         if moment.kind == "stop":
             return stop.at_stop(scene, record=capturing and not muted)
         block = _block(scene) if injecting else Block()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from afterword.hosts.moment import Response
+from afterword.records import ToolCall
 from afterword.session.scene import Scene
 
 
@@ -10,14 +11,13 @@ def at_stop(scene: Scene, *, record: bool) -> Response:
     moment = scene.moment
     if not scene.home.settings.gate.enabled or moment.agent:
         return Response()
+    from afterword.ingest.work import await_text, recent_calls
     from afterword.judgement.gate import check
 
+    def calls() -> list[ToolCall] | None:
+        await_text(moment.transcript, moment.last_message)
+        return recent_calls(moment.transcript, str(scene.project.root or ""))
+
     project = scene.project.key if record else None
-    verdict = check(
-        scene.home,
-        moment.last_message,
-        sent_back=moment.sent_back,
-        last_test_failed=moment.failed_test,
-        project=project,
-    )
+    verdict = check(scene.home, moment.last_message, sent_back=moment.sent_back, calls=calls, project=project)
     return Response(send_back=verdict.instruction)

@@ -80,6 +80,34 @@ def resolve(visit: Visit, *, id: str, keep_both: bool = False) -> object:
 
 
 @endpoint("POST")
+def add_guard(
+    visit: Visit,
+    *,
+    commands: tuple[str, ...] = (),
+    paths: tuple[str, ...] = (),
+    say: str = "",
+    after: str | None = None,
+    ask: bool = False,
+    everywhere: bool = False,
+) -> object:
+    return visit.memory.add_guard(
+        commands, paths=paths, say=say, after=after, ask=ask, project=visit.project, everywhere=everywhere
+    )
+
+
+@endpoint("POST", "slow")
+def turn_guard(visit: Visit, *, id: str, on: bool) -> object:
+    return visit.memory.enable_guard(id, on, project=visit.project)
+
+
+@endpoint("POST", "slow")
+def remove_guard(visit: Visit, *, id: str) -> object:
+    removed = visit.memory.remove_guard(id, project=visit.project)
+    events = visit.memory.log(project=visit.project, limit=20)
+    return {"undo": next((event.id for event in events if event.subject == removed.id), None)}
+
+
+@endpoint("POST")
 def undo(visit: Visit, *, id: str) -> object:
     return visit.memory.undo(id)
 

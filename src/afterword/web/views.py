@@ -174,3 +174,9 @@ def status(visit: Visit) -> object:
     settings = visit.memory.config()
     excluded = {what: settings[f"{what}.exclude"] for what in ("capture", "inject")}
     return {"status": visit.memory.status(project=visit.project), "excluded": excluded}
+
+
+@endpoint("GET", "slow")
+def guards(visit: Visit) -> object:
+    library, project = visit.memory, visit.project
+    return {"guards": library.guards(project=project), "proposed": library.proposed_guards(project=project)}

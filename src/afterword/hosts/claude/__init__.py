@@ -93,15 +93,17 @@ class ClaudeCode(Host):
         if payload.get("is_interrupt"):
             return None
         tool = text_in(payload, "tool_name")
-        summary, file, _ = describe_call(tool, payload.get("tool_input"))
+        summary, file, edits = describe_call(tool, payload.get("tool_input"))
         briefing = registration.table(payload, "tool_input") if tool in ("Agent", "Task") else {}
         return {
             "prompt": typed_text(text_in(payload, "prompt")),
             "brief": text_in(briefing, "prompt"),
             "agent_type": text_in(briefing, "subagent_type") if briefing else text_in(payload, "agent_type"),
             "tool": tool,
+            "call": text_in(payload, "tool_use_id"),
             "command": summary if tool == SHELL else "",
             "files": (file,) if file else (),
+            "edits": edits,
             "error": text_in(payload, "error") if kind == "after_tool" and "tool_response" not in payload else None,
             "last_message": text_in(payload, "last_assistant_message"),
         }

@@ -37,6 +37,7 @@ class Codex(Host):
     name = "codex"
     title = "Codex"
     resume = ("codex", "resume")
+    can_ask = False  # it takes "ask" for a failure of the hook, and runs the tool
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
         "UserPromptSubmit": Event("prompt"),
@@ -107,6 +108,7 @@ class Codex(Host):
             "tool": tool,
             "command": given if tool == SHELL else "",
             "files": tuple(patched_files(given, text_in(payload, "cwd"))),
+            "edits": "apply_patch" in tool + given.partition("*** Begin Patch")[0],
             "error": text_in(payload, "tool_response") if failed else None,
             "last_message": text_in(payload, "last_assistant_message"),
         }

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from afterword import skills
 from afterword.hosts import launch, registration
-from afterword.hosts.gemini.transcript import describe_call, outcome, text_of, typed_text
+from afterword.hosts.gemini.transcript import _EDITORS, describe_call, outcome, text_of, typed_text
 from afterword.hosts.host import Command, Event, Host
 from afterword.hosts.moment import Kind
 from afterword.hosts.reader import SHELL, Record, text_in
@@ -21,10 +21,11 @@ class GeminiCli(Host):
     name = "gemini"
     title = "Gemini CLI"
     resume = ("gemini", "--resume")
-    # Nothing that BeforeTool prints reaches the model, and an automatic PreCompress fires before every request.
+    # An automatic PreCompress fires before every request.
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
         "BeforeAgent": Event("prompt"),
+        "BeforeTool": Event("before_tool", "run_shell_command|write_file|replace", is_heard=False),
         "AfterTool": Event("after_tool", "run_shell_command|read_file|write_file|replace"),
         "AfterAgent": Event("stop"),
         "PreCompress": Event("before_compaction", "manual"),
@@ -81,6 +82,11 @@ class GeminiCli(Host):
             "tool": tool,
             "command": summary if tool == SHELL else "",
             "files": (file,) if file else (),
+            "edits": tool in _EDITORS,
             "error": output if failed or response.get("error") else None,
             "last_message": text_in(payload, "prompt_response"),
         }
+
+    def _hold(self, event: str, decision: Literal["deny", "ask"], reason: str) -> Record:
+        """The person is shown only the system message."""
+        return {"decision": decision, "reason": reason} | ({"systemMessage": reason} if decision == "ask" else {})

@@ -1,4 +1,4 @@
-"""Tools for checkpoints, commitments, warnings, workflows, triggers, reminders and rules."""
+"""Tools for checkpoints, commitments, warnings, workflows, triggers, reminders, rules and guards."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Annotated
 from afterword.errors import BadInput
 from afterword.mcp.declare import Caller, tool
 from afterword.records import short
+from afterword.render.guards import added_text, guards_text
 from afterword.render.session import Habit, habit_text, habits_text, restored_text
 from afterword.session.commitments import commitments_text
 from afterword.session.failures import trouble_text
@@ -142,4 +143,25 @@ def rule(
         action,
         condition,
         lambda: caller.memory.add_rule(condition, boost=boost, penalty=penalty, path=path, project=caller.project),
+    )
+
+
+@tool()
+def guard(
+    caller: Caller,
+    action: Annotated[str, "propose or list."],
+    commands: Annotated[list[str] | None, "Forms of one command, such as `git push --force` and `git push -f`."] = None,
+    paths: Annotated[list[str] | None, "Globs that may not be edited."] = None,
+    say: Annotated[str, "The user's reason."] = "",
+    after: Annotated[str | None, "Refuse only until this command has succeeded since the last edit."] = None,
+    ask: Annotated[bool, "Ask the user in place of refusing."] = False,
+) -> str:
+    """List the commands and edits that the user has forbidden, or propose another. Only the user can turn one on or off."""
+    library, project = caller.memory, caller.project
+    if action == "list":
+        return guards_text(library.guards(project=project), library.proposed_guards(project=project))
+    if action != "propose":
+        raise BadInput(f"There is no action {action!r}. Use propose or list. Only the user may change a guard.")
+    return added_text(
+        library.add_guard(commands or (), paths=paths or (), say=say, after=after, ask=ask, project=project)
     )

@@ -68,14 +68,15 @@ export function dialog(title, content, label, submit, look = "primary") {
   box.showModal();
 }
 
-const field = (label, control, hint) => h("label.field", h("span", label, hint && h("small", hint)), control);
-const lines = (text) =>
+export const field = (label, control, hint) =>
+  h("label.field", h("span", label, hint && h("small", hint)), control);
+export const lines = (text) =>
   text
     .split("\n")
     .map((line) => line.trim())
     .filter(Boolean);
 
-function placeField() {
+export function placeField() {
   const own = context.projects.filter(({ key }) => key !== context.here.project).map(({ key, name }) => [key, name]);
   const places = [["", context.here.name], ...own, [EVERY_PROJECT, "Every project"]];
   return field("Applies to", select({ name: "place" }, places, route().project ?? ""));

@@ -10,6 +10,7 @@ const MENU = [
   ["search", "Memories", "M7 3.5h10v17l-5-4-5 4z"],
   ["conversations", "Conversations", "M4 5h16v11H10l-4 4v-4H4z"],
   ["conflicts", "Conflicts", "M12 21v-8L5 5m7 8 7-8M5 10V5h5m4 0h5v5"],
+  ["guards", "Guards", "M12 3.5 5 6v6c0 4 3 7 7 8.5 4-1.5 7-4.5 7-8.5V6z"],
   ["activity", "Activity", "M12 3.5a8.5 8.5 0 1 0 0 17 8.5 8.5 0 0 0 0-17M12 7.5V12l3 2"],
   ["graph", "Graph", "M4 4h5v5H4zm11 3h5v5h-5zM8 15h5v5H8zM9 7l6 2M7 9l2.5 6"],
   ["trends", "Trends", "M5 20v-7m7 7V4m7 16V9"],
