@@ -19,19 +19,20 @@ class Learning(Base):
         The LLM reads one `conversation` if it is named, and only a `project`'s if that is. With `backfill` it also reads
         those from before it was turned on. If it fails, what was saved stays and the rest waits for the next call.
         """
-        from afterword.learn import distil, stated
+        from afterword.learn import backlog, distil, stated
 
         home, run = self._home, new_id()
-        if (conversation is not None or backfill) and not llm.available(home):
+        if (conversation is not None or backfill) and home.settings.llm.provider == "none":
             raise BadInput(
-                "Only an LLM reads conversations again. Turn one on with `afterword config set llm.provider claude`."
+                "Only an LLM reads conversations again. Turn one on with `afterword setup --learn-with agent`."
             )
+        backlog.note_switch(home, backlog.is_on(home))
         if conversation is None:
-            backlog = distil.finished(home, self._project(project).key if project else None, backfill=backfill)
+            waiting = backlog.finished(home, self._project(project).key if project else None, backfill=backfill)
         else:
-            backlog = distil.named(home, conversation)
+            waiting = backlog.named(home, conversation)
         created = stated.by_rules(home, run)
-        read = distil.by_llm(home, backlog, run)
+        read = distil.by_llm(home, waiting, run)
         found = memories.get_many(home.db, created + read.memories)
         return Distilled(
             run=run,

@@ -2,38 +2,57 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from afterword.english.lessons.timeline import Lesson
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.memory.save import save
-from afterword.records import Memory, new_id, short
+from afterword.records import Claim, Memory, Turn, new_id, short
 from afterword.store import ledger, memories
 
 BY_RULES = "model:rules"
 
 
-def keep(home: Home, lesson: Lesson, source: str, run: str, supersedes: tuple[str, ...] = ()) -> str | None:
-    """The new memory's id. None if it was known already, or cannot be stored."""
-    storable, turn = home.storable(), lesson.turn
-    if storable(lesson.text) != lesson.text:
-        return None
-    memory = Memory(
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Lesson:
+    """What was found in a conversation, before it is a memory."""
+
+    kind: str
+    text: str
+    turn: Turn
+    quote: str
+    confidence: float = 0.5
+    cues: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    claim: Claim | None = None
+    everywhere: bool = False
+
+
+def as_memory(home: Home, lesson: Lesson, source: str) -> Memory:
+    storable = home.storable()
+    return Memory(
         id=new_id(),
         kind=lesson.kind,
         text=lesson.text,
         created=home.now(),
-        source=replace(turn.source, name=source, quote=lesson.quote),
-        project=None if lesson.everywhere else turn.project,
-        cues=tuple(map(storable, lesson.cues)),
+        source=replace(lesson.turn.source, name=source, quote=storable(lesson.quote)),
+        project=None if lesson.everywhere else lesson.turn.project,
+        cues=tuple(filter(None, map(storable, lesson.cues))),
         files=lesson.files,
         confidence=lesson.confidence,
         claim=lesson.claim,
-        supersedes=supersedes,
     )
+
+
+def keep(
+    home: Home, lesson: Lesson, source: str, run: str, supersedes: tuple[str, ...] = (), *, overrules: bool = False
+) -> str | None:
+    """The new memory's id. None if it was known already, or cannot be stored."""
+    if home.storable()(lesson.text) != lesson.text:
+        return None
+    memory = replace(as_memory(home, lesson, source), supersedes=supersedes)
     try:
-        saved = save(home, memory, reason=f"distilled from turn {short(turn.id)}", run=run)
+        saved = save(home, memory, reason=f"distilled from turn {short(lesson.turn.id)}", run=run, overrules=overrules)
     except BadInput:
         return None
     return None if saved.outcome == "duplicate" else saved.id

@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import os
-import re
-import subprocess
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from afterword import system
-from afterword.llm.calls import Call, LlmError, LlmUnavailable, Reply
+from afterword.llm import programs
+from afterword.llm.calls import Call, Reply
 from afterword.settings.llm import Llm
 from afterword.store.database import as_json
 
-_REFUSAL = re.compile(
-    r"log ?in|logged in|api key|authenticat|credit|billing|quota|\blimit\b|overloaded|connect", re.IGNORECASE
-)
+_KEY = "ANTHROPIC_API_KEY"
+_VARIABLES = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "1", "MAX_THINKING_TOKENS": "2048"}
 
 
 @dataclass(frozen=True)
 class _Result:
+    type: str = "result"
     result: str = ""
     is_error: bool = False
     structured_output: Any = None
@@ -31,50 +28,42 @@ class _Result:
 
 
 def send(settings: Llm, call: Call) -> Reply:
-    command = [str(Path(settings.command).expanduser()), "-p", "--safe-mode", "--model", call.model, "--tools", ""]
-    command += ["--no-session-persistence", "--system-prompt", call.system]
-    command += ["--output-format", "json", "--json-schema", as_json(call.schema)]
-    code, output, errors = _run(command, call)
-    try:
-        done = msgspec.json.decode(output, type=_Result)
-    except msgspec.DecodeError:
-        done = _Result(result=output + errors, is_error=True)
-    if code or done.is_error:
-        if _REFUSAL.search(done.result):
-            raise LlmUnavailable("Claude Code is logged out, offline or at its usage limit. Run `claude` to see which.")
-        raise LlmError(
-            f"`claude -p` gave no answer (exit code {code}). Check that Claude Code works and is up to date."
-        )
+    # In plan mode, which may be the user's default, Claude Code puts a dearer model in Haiku's place.
+    arguments = ["-p", "--safe-mode", "--permission-mode", "default", "--model", call.model, "--tools", ""]
+    arguments += ["--no-session-persistence", "--system-prompt", call.system]
+    arguments += ["--output-format", "json", "--json-schema", as_json(call.schema)]
+    with programs.started("claude", call, settings.command) as claude:
+        # `claude -p` bills any key that it inherits, and the worker's may be some project's own.
+        withheld = {} if settings.key_variable == _KEY else {_KEY: None}
+        done = _result(ran := claude.run(arguments, claude.prompt, _VARIABLES | withheld))
+        if withheld and done and done.is_error and "not logged in" in done.result.lower() and _key_is_its_login():
+            done = _result(ran := claude.run(arguments, claude.prompt, _VARIABLES))
+        if done is None or ran.code or done.is_error:
+            raise claude.failure(ran, done.result if done else None)
     spent = sum(value for name, value in done.usage.items() if name.endswith("_tokens") and isinstance(value, int))
-    return Reply(done.result if done.structured_output is None else as_json(done.structured_output), spent)
+    text = done.result if done.structured_output is None else as_json(done.structured_output)
+    return Reply(programs.restored(text), spent)
 
 
-def _run(command: list[str], call: Call) -> tuple[int, str, str]:
-    # Claude Code refuses to start inside what it takes for one of its own sessions.
-    environment = {name: value for name, value in os.environ.items() if name != "CLAUDECODE"}
-    with tempfile.TemporaryDirectory(prefix="afterword-") as neutral:
-        try:
-            child = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=neutral,
-                env=environment | {"AFTERWORD_INSIDE": "1"},
-                encoding="utf-8",
-                errors="replace",
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise LlmUnavailable(
-                f"Cannot run {command[0]}: {error.strerror}. Put its full path in llm.command."
-            ) from error
-        with child:
-            try:
-                output, errors = child.communicate(call.prompt, call.timeout)
-            except subprocess.TimeoutExpired as error:
-                raise call.too_slow() from error
-            finally:
-                if child.returncode is None:
-                    system.kill(child.pid, group=True)
-    return child.returncode, output, errors
+def _result(ran: programs.Ran) -> _Result | None:
+    """With the `verbose` setting, the output is a list of every message."""
+    try:
+        decoded = msgspec.json.decode(ran.output, type=_Result | list[_Result])
+    except msgspec.DecodeError:
+        return None
+    messages = decoded if isinstance(decoded, list) else [decoded]
+    return next((message for message in reversed(messages) if message.type == "result"), None)
+
+
+def _key_is_its_login() -> bool:
+    """For a Claude Code with no account. It asks about each key that it finds, and records a no by the key's end."""
+    key = os.environ.get(_KEY, "").strip()
+    state = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()).expanduser() / ".claude.json"
+    try:
+        recorded = msgspec.json.decode(state.read_bytes())
+        answers = recorded.get("customApiKeyResponses", {})
+        if key[-20:] in answers.get("rejected", ()):
+            return False
+        return bool(key) and (key[-20:] in answers.get("approved", ()) or not recorded.get("oauthAccount"))
+    except (OSError, msgspec.DecodeError, AttributeError, TypeError):
+        return bool(key)

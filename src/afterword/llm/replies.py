@@ -31,6 +31,25 @@ def json_schema(schema: type) -> dict[str, Any]:
     return dict(expand(whole))
 
 
+def strict(schema: dict[str, Any]) -> dict[str, Any] | None:
+    """In the subset that providers can enforce: closed objects, every field required. None if it does not fit that."""
+    kept = {name: value for name, value in schema.items() if name in ("type", "enum", "description")}
+    if "enum" in kept and all(isinstance(value, str) for value in kept["enum"]):
+        kept["type"] = "string"
+    if "anyOf" in schema:
+        kept["anyOf"] = inner = [strict(choice) for choice in schema["anyOf"]]
+    elif kept.get("type") == "array":
+        inner = [strict(schema["items"]) if isinstance(schema.get("items"), dict) else None]
+        kept["items"] = inner[0]
+    elif kept.get("type") == "object":
+        fields = {name: strict(part) for name, part in schema.get("properties", {}).items()}
+        kept |= {"properties": fields, "required": list(fields), "additionalProperties": False}
+        inner = list(fields.values()) or [None]
+    else:
+        inner = []
+    return kept if kept and None not in inner else None
+
+
 def read(text: str, schema: type[T]) -> T:
     """Thinking, code fences and chatter around the JSON are passed over. The JSON itself is never repaired."""
     text = clean(_THINKING.sub("", text))
@@ -43,7 +62,8 @@ def read(text: str, schema: type[T]) -> T:
         raise LlmError(
             "The LLM's reply was cut off or is not valid JSON. Try again, or use a stronger model."
         ) from error
-    fields = list(json_schema(schema).get("properties", ()))
+    shape = json_schema(schema)
+    fields = shape.get("required") or list(shape.get("properties", ()))
     if isinstance(value, list) and len(fields) == 1:
         value = {fields[0]: value}
     try:

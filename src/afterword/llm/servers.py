@@ -2,83 +2,104 @@
 
 from __future__ import annotations
 
-import http.client
 import os
-import time
-import urllib.error
-import urllib.request
+import re
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
-import msgspec
-
-from afterword.llm.calls import LONGEST_REPLY, Call, LlmBusy, LlmError, LlmUnavailable, Reply
+from afterword.llm import replies
+from afterword.llm.calls import LONGEST_REPLY, Call, LlmError, LlmSlow, LlmUnavailable, Reply
+from afterword.llm.exchange import LlmUnreachable, Rejected, exchange, foreign
 from afterword.settings.llm import Llm
-from afterword.store.database import as_json
+from afterword.text.sizes import tokens
 
-_LARGEST_BODY = 4 << 20
 _MALFORMED = (KeyError, IndexError, TypeError, ValueError, AttributeError)
-_ADVICE = {
-    401: "Check the key, and llm.key_variable.",
-    402: "Check the account's credit.",
-    403: "Check the key, and llm.key_variable.",
-    404: "Check llm.url and llm.model.",
-    429: "Its rate or usage limit is reached: try again later.",
-}
+_CONTEXT_STEP = 8192  # Ollama loads its model again for each new size of context
+Options = dict[str, Any]
 
-
-class _Rejected(LlmError):
-    """The server did not accept this request as written."""
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the key to an address that the user never named."""
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
+# What this process has found out: the options that each model refuses, and which servers are Ollama.
+_refused: dict[tuple[str, str], set[str]] = {}
+_is_ollama: dict[str, bool] = {}
 
 
 def anthropic(settings: Llm, call: Call) -> Reply:
-    body = {
-        "model": call.model,
-        "max_tokens": LONGEST_REPLY,
-        "system": call.system,
-        "messages": [{"role": "user", "content": call.prompt}],
-        "tools": [{"name": "reply", "description": "Give your reply.", "input_schema": call.schema}],
-        "tool_choice": {"type": "tool", "name": "reply"},
-    }
+    messages = [{"role": "user", "content": call.prompt}]
+    plain = {"model": call.model, "max_tokens": LONGEST_REPLY, "system": call.system, "messages": messages}
+    schema = replies.strict(call.schema)
+    options = {"output_config": {"format": {"type": "json_schema", "schema": schema}}} if schema else {}
     headers = {"x-api-key": _key(settings.key_variable or "ANTHROPIC_API_KEY"), "anthropic-version": "2023-06-01"}
     base = (settings.url or "https://api.anthropic.com").rstrip("/").removesuffix("/v1")
-    answer = _post(f"{base}/v1/messages", headers, body, call)
+    answer = _post(f"{base}/v1/messages", headers, plain, options, call)
     try:
-        given = [as_json(block["input"]) for block in answer["content"] if block["type"] == "tool_use"]
-        text = given[0] if given else "".join(block.get("text", "") for block in answer["content"])
-        return Reply(text, _tokens(answer, "input_tokens", "output_tokens"))
+        text = "".join(block.get("text", "") for block in answer["content"])
+        return Reply(text, _tokens(answer.get("usage"), ("input_tokens", "output_tokens")))
     except _MALFORMED as error:
-        raise _foreign() from error
+        raise foreign() from error
 
 
 def openai(settings: Llm, call: Call) -> Reply:
     if not settings.url:
         raise LlmUnavailable("The server has no address. Run `afterword config set llm.url http://127.0.0.1:8080/v1`.")
     messages = [{"role": "system", "content": call.system}, {"role": "user", "content": call.prompt}]
-    plain = {"model": call.model, "messages": messages}
-    shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": call.schema}}
     headers = {"Authorization": f"Bearer {_key(settings.key_variable)}"} if settings.key_variable else {}
     base = settings.url.rstrip("/").removesuffix("/chat/completions")
-    url = f"{base}{'' if urlsplit(base).path else '/v1'}/chat/completions"
     try:
-        answer = _post(
-            url, headers, plain | {"response_format": shape, "max_tokens": LONGEST_REPLY, "temperature": 0}, call
-        )
-    except _Rejected:
-        # Each of those three options is refused by some server or model.
-        answer = _post(url, headers, plain, call)
-    try:
+        if not headers and _answers_as_ollama(root := base.removesuffix("/v1"), call):
+            return _ollama(root, messages, call)
+        shape = {"type": "json_schema", "json_schema": {"name": "reply", "schema": call.schema}}
+        options = {"response_format": shape, "max_tokens": LONGEST_REPLY, "temperature": 0}
+        url = f"{base}{'' if urlsplit(base).path else '/v1'}/chat/completions"
+        answer = _post(url, headers, {"model": call.model or "default", "messages": messages}, options, call)
         text = str(answer["choices"][0]["message"]["content"] or "")
-        return Reply(text, _tokens(answer, "prompt_tokens", "completion_tokens"))
+        return Reply(text, _tokens(answer.get("usage"), ("prompt_tokens", "completion_tokens")))
     except _MALFORMED as error:
-        raise _foreign() from error
+        raise foreign() from error
+
+
+def _answers_as_ollama(root: str, call: Call) -> bool:
+    if root not in _is_ollama:
+        try:
+            _is_ollama[root] = list(exchange(f"{root}/api/version", {}, None, call)) == ["version"] and bool(
+                "models" in exchange(f"{root}/api/tags", {}, None, call)
+            )
+        except (LlmUnreachable, LlmSlow):
+            raise
+        except (LlmError, TypeError):
+            _is_ollama[root] = False
+    return _is_ollama[root]
+
+
+def _ollama(root: str, messages: list[dict[str, str]], call: Call) -> Reply:
+    """In its own protocol, because in OpenAI's the context cannot be set, and a longer prompt is silently cut."""
+    installed = () if call.model else exchange(f"{root}/api/tags", {}, None, call)["models"]
+    # A cloud model is not where the user said that their text may go.
+    local = (found["name"] for found in installed if not re.search("embed|cloud", found["name"]))
+    if not (model := call.model or next(local, "")):
+        raise LlmUnavailable("Ollama has no model. Fetch one with `ollama pull`, or name one in llm.model.")
+    context = ((tokens(call.system + call.prompt) + LONGEST_REPLY // 2) // _CONTEXT_STEP + 1) * _CONTEXT_STEP
+    options = {"num_ctx": context, "num_predict": LONGEST_REPLY, "temperature": 0}
+    body = {"model": model, "messages": messages, "stream": False, "format": call.schema, "options": options}
+    answer = exchange(f"{root}/api/chat", {}, body, call)
+    return Reply(str(answer["message"]["content"]), _tokens(answer, ("prompt_eval_count", "eval_count")))
+
+
+def _post(url: str, headers: dict[str, str], plain: Options, options: Options, call: Call) -> Any:
+    """Each of the options is refused by some server or model. One that was is left out from then on."""
+    refused = set(_refused.get((url, call.model), ()))
+    while True:
+        offered = {name: value for name, value in options.items() if name not in refused}
+        if "max_tokens" in refused and "max_completion_tokens" not in refused:
+            offered["max_completion_tokens"] = LONGEST_REPLY
+        try:
+            answer = exchange(url, headers, plain | offered, call)
+        except Rejected as error:
+            if not offered:
+                raise
+            refused |= {name for name in offered if name in error.said} or {*offered, "max_completion_tokens"}
+        else:
+            _refused[url, call.model] = refused
+            return answer
 
 
 def _key(variable: str) -> str:
@@ -88,45 +109,5 @@ def _key(variable: str) -> str:
     return key
 
 
-def _tokens(answer: Any, *names: str) -> int:
-    return max(0, min(sum(int((answer.get("usage") or {}).get(name) or 0) for name in names), 10**9))
-
-
-def _foreign() -> LlmError:
-    return LlmUnavailable("The server's answer is not of this provider's kind. Check llm.provider and llm.url.")
-
-
-def _post(url: str, headers: dict[str, str], body: object, call: Call) -> Any:
-    deadline, content = time.monotonic() + call.timeout, b""
-    try:
-        request = urllib.request.Request(url, as_json(body).encode(), headers | {"Content-Type": "application/json"})
-        local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
-        opener = urllib.request.build_opener(_NoRedirects, urllib.request.ProxyHandler({} if local else None))
-        with opener.open(request, timeout=call.timeout) as response:
-            while part := response.read1(1 << 16):
-                content += part
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                if len(content) > _LARGEST_BODY:
-                    raise _foreign()
-        return msgspec.json.decode(content)
-    except urllib.error.HTTPError as error:
-        error.close()
-        raise _refusal(error.code) from error
-    except TimeoutError as error:
-        raise call.too_slow() from error
-    except msgspec.DecodeError as error:
-        raise _foreign() from error
-    except (OSError, http.client.HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", type(error).__name__)
-        raise LlmBusy(f"Cannot reach the LLM's server ({cause}). Start it, or check llm.url.") from error
-
-
-def _refusal(status: int) -> LlmError:
-    # The body is left out because servers echo the request in it, and errors are logged.
-    said = f"The LLM's server answered with HTTP {status}."
-    if status in (400, 413, 422):
-        return _Rejected(f"{said} Check llm.model, and that the model's context holds 8,000 tokens.")
-    if status >= 500:
-        return LlmBusy(f"{said} Try again later.")
-    return LlmUnavailable(f"{said} {_ADVICE.get(status, 'Check llm.url.')}")
+def _tokens(usage: Any, names: Sequence[str]) -> int:
+    return max(0, min(sum(int((usage or {}).get(name) or 0) for name in names), 10**9))

@@ -1,28 +1,137 @@
-"""How a new memory stands to those most like it: a repeat, a newer version, a rival, or a fact of its own."""
+"""What saving a memory does, given those most like it. Nothing here reads or writes the store."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from afterword.english import changes, repeats
 from afterword.english.statements import read
 from afterword.english.tone import is_firm_decision, tone
 from afterword.records import Memory
-from afterword.search.heat import unretired
-from afterword.store import fold
-from afterword.store.changes import Change
 from afterword.store.memories import wording
 
 Relation = Literal["repeat", "newer", "rival", "distinct"]
-Near = Sequence[tuple[Memory, float]]  # with their similarity, closest first
 
 # Each of these records one occasion, however alike their wording.
 OCCASIONS = ("prediction", "outcome")
 # A longer text holds many statements, and is only ever folded into its exact copy.
 LONGEST_STATEMENT = 600
 _DEFAULT_SALIENCE = 0.5
+_ALIKE = 0.8
+_MOST_RIVALS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    """A stored memory, in any status, that a new one must be held against."""
+
+    memory: Memory
+    relation: Relation = "distinct"
+    similarity: float = 0.0
+    named: bool = False  # the new one names it as its predecessor, or has its key
+    overruled: bool = False  # the person's own words say so, though a model wrote them down
+    rivals_said: tuple[datetime, ...] = ()  # when each memory that it conflicts with was observed
+    bars_return: bool = False  # it has ended, and the new one would bring it back
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    action: Literal["create", "repeat", "supersede", "refuse"]
+    memory: Memory  # what to save; for a repeat or a refusal, the memory that says it already
+    replaced: tuple[Memory, ...] = ()
+    rivals: tuple[Memory, ...] = ()
+
+
+def decide(new: Memory, neighbours: Sequence[Neighbour], *, automatic: bool = False) -> Decision:
+    """What saving `new` does. An automatic save is refused if it adds next to nothing or was turned down before."""
+    live = [near for near in neighbours if near.memory.status == "active"]
+    copies = [near for near in live if near.memory.project == new.project and is_copy(near.memory, new)]
+    twins = [*copies, *(near for near in live if near.relation == "repeat" and near not in copies)]
+    # An active twin takes the repeat, whatever became of other copies.
+    if automatic and not twins and (known := _refused_for(new, neighbours, live)):
+        return Decision("refuse", known)
+    replaced, names_its_own = [near for near in live if near.named], bool(new.supersedes)
+    for twin in () if names_its_own else twins:
+        covered = _is_covered(new, twin.memory) and all(near == twin for near in replaced)
+        if covered and not _is_overtaken(twin, new):
+            return Decision("repeat", twin.memory)
+        if covered or (twin in copies and _may_succeed(new, twin.memory)):
+            replaced.append(twin)
+            new = _heir(new, twin.memory)
+    replaced += [near for near in live if near.relation == "newer" and not names_its_own]
+    ending = {near.memory.id: near for near in replaced}
+    others = (near.memory for near in live if near.relation in ("rival", "newer") and near.memory.id not in ending)
+    rivals = sorted(others, key=lambda old: old.observed)[-_MOST_RIVALS:]
+    # What a person wrote is never displaced by a model: the two stand as a conflict.
+    disputed = [n.memory for n in ending.values() if new.source.by_model and by_person(n.memory) and not n.overruled]
+    ended = tuple(near.memory for near in ending.values() if near.memory not in disputed)
+    saved = replace(new, supersedes=tuple(old.id for old in ended))
+    return Decision("supersede" if ended else "create", saved, ended, (*disputed, *rivals))
+
+
+def _refused_for(new: Memory, neighbours: Sequence[Neighbour], live: Sequence[Neighbour]) -> Memory | None:
+    if barring := next((near.memory for near in neighbours if near.bars_return), None):
+        return barring
+    if new.supersedes or any(near.relation != "distinct" for near in live):
+        return None
+    return next((near.memory for near in live if _adds_little(new, near)), None)
+
+
+def _adds_little(new: Memory, near: Neighbour) -> bool:
+    """The neighbour is much alike, and leaves the memory no name, amount or denial and hardly a word of its own."""
+    if near.similarity < _ALIKE or new.key or new.claim or not (is_statement(new) and is_statement(near.memory)):
+        return False
+    if {"important", "critical"} & {tag.lower() for tag in new.tags} or tone(new.text).weighty:
+        return False
+    said, known = read(new.text), read(near.memory.text)
+    own = [word for word in said.content if word.key not in known.keys]
+    plain = all(word.role == "content" and word.key not in said.subject for word in own)
+    swapped = own and known.keys - said.keys
+    return plain and not swapped and 5 * len(own) <= len(said.content) and known.denied & said.keys == said.denied
+
+
+def _is_covered(memory: Memory, twin: Memory) -> bool:
+    """A model's guess at a kind or a file is no reason for a second copy."""
+    if memory.source.by_model and (by_person(twin) or not memory.key):
+        return not (memory.claim and twin.claim) or memory.claim.key != twin.claim.key or memory.claim == twin.claim
+    return adds_nothing(memory, twin)
+
+
+def _may_succeed(memory: Memory, twin: Memory) -> bool:
+    """The same text with more to it, such as a file or a kind, is the next version."""
+    agrees = not (memory.claim and twin.claim) or memory.claim == twin.claim
+    return agrees and twin.key in (None, memory.key) and not (memory.source.by_model and by_person(twin))
+
+
+def _is_overtaken(near: Neighbour, memory: Memory) -> bool:
+    """After A and then its rival B, saying A again is a change back, and must rank as the newest."""
+    twin = near.memory
+    if twin.claim or twin.key or not is_alongside(twin, memory) or twin.source.verified:
+        return False
+    if memory.source.by_model and by_person(twin):
+        return False
+    return any(twin.observed < said < memory.observed for said in near.rivals_said)
+
+
+def _heir(memory: Memory, twin: Memory) -> Memory:
+    """A new version of the same text keeps what the old one had been given."""
+    if twin.author or (memory.privacy == "shared" and twin.privacy != "shared"):
+        return replace(memory, pinned=memory.pinned or twin.pinned)
+    return replace(
+        memory,
+        kind=twin.kind if memory.kind == "fact" else memory.kind,
+        cues=tuple(dict.fromkeys((*twin.cues, *memory.cues))),
+        tags=tuple(dict.fromkeys((*twin.tags, *memory.tags))),
+        files=tuple(dict.fromkeys((*twin.files, *memory.files))),
+        file_hashes=twin.file_hashes | memory.file_hashes,
+        pinned=memory.pinned or twin.pinned,
+        claim=memory.claim or twin.claim,
+        deadline=memory.deadline or twin.deadline,
+        privacy="sensitive" if twin.privacy == "sensitive" else memory.privacy,
+    )
 
 
 def weighed(memory: Memory) -> Memory:
@@ -88,37 +197,6 @@ def adds_nothing(new: Memory, old: Memory) -> bool:
         and new.source.verified <= old.source.verified
         and new.data.items() <= old.data.items()
     )
-
-
-def strengthen(change: Change, old: Memory, repeat: Memory) -> None:
-    """The old memory gains the repeat's labels and source, and its text stays. Other wording is kept as a quote."""
-    fields: dict[str, object] = {}
-    if not (repeat.source.by_model and by_person(old)):
-        wanted = {
-            "pinned": old.pinned or repeat.pinned,
-            "protected": old.protected or repeat.protected,
-            "deadline": repeat.deadline or old.deadline,
-            "confidence": max(old.confidence, repeat.confidence) if repeat.confidence > 0.5 else old.confidence,
-            "file_hashes": old.file_hashes | (repeat.file_hashes if set(repeat.files) <= set(old.files) else {}),
-            "data": unretired(old),
-        }
-        fields = {name: value for name, value in wanted.items() if value != getattr(old, name)}
-    tags = [tag for tag in repeat.tags if tag not in old.tags]
-    cues = [cue for cue in repeat.cues if cue not in old.cues]
-    if fields or tags or cues:
-        change.add(old, fold.CHANGED, fields=fields, add_tags=tags, add_cues=cues)
-    source = repeat.source
-    if repeat.text != old.text and not source.quote:
-        source = replace(source, quote=repeat.text)
-    known = (old.source, *old.repeats)
-    # A model that reads one conversation or file twice has not heard the thing twice.
-    echo = source.by_model and any(
-        (other.name, other.conversation) == (source.name, source.conversation)
-        or (source.conversation and other.conversation == source.conversation)
-        for other in known
-    )
-    if source not in known and not echo:
-        change.add(old, fold.REPEATED, source=source)
 
 
 def _about_other_files(old: Memory, new: Memory) -> bool:

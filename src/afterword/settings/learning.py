@@ -15,3 +15,6 @@ class Learning:
     enabled: bool = setting(True, "Turn conversations into memories.")
     with_llm: bool = setting(True, "Also distil finished conversations with the LLM, if one is turned on.")
     quiet_minutes: Annotated[int, Meta(ge=0, le=100_000)] = setting(30, "A conversation this quiet counts as finished.")
+    backlog_days: Annotated[int, Meta(ge=0, le=36_500)] = setting(
+        0, "The LLM also reads conversations from this many days before it was turned on. A yes in `setup` sets 30."
+    )

@@ -9,18 +9,23 @@ from msgspec import Meta
 
 from afterword.settings.declare import setting
 
-_PROVIDERS = ("none", "claude", "anthropic", "openai")
+_PROVIDERS = ("none", "agent", "claude", "codex", "gemini", "anthropic", "openai")
 
 
 @dataclass(frozen=True)
 class Llm:
     provider: str = setting(
-        "none", "`none`, `claude` (your own `claude -p`), `anthropic`, or `openai` (any such server)."
+        "none",
+        "`none`; `agent` (only for learning, each conversation by the program that it came from); one program for every "
+        "task (`claude`, `codex` or `gemini`); `anthropic`; or `openai` (any such server, or Ollama).",
     )
     url: str = setting("", "The server's address, such as http://127.0.0.1:8080/v1. Optional for `anthropic`.")
     key_variable: str = setting("", "The environment variable that holds the key. ANTHROPIC_API_KEY for `anthropic`.")
-    command: str = setting("claude", "The program that the `claude` provider runs.")
-    model: str = setting("", "The model for every task. By default Haiku, or whatever an `openai` server has loaded.")
+    command: str = setting("claude", "The command that starts Claude Code.")
+    model: str = setting("", "The model for every task. By default a small one, or whatever a server has loaded.")
+    claude_model: str = setting("", "With `agent`, the model for Claude Code's conversations. By default Haiku.")
+    codex_model: str = setting("", "With `agent`, the model for Codex's conversations. By default its small one.")
+    gemini_model: str = setting("", "With `agent`, the model for Gemini CLI's conversations. By default Flash.")
     distil_model: str = setting("", "The model that distils conversations, if it differs.")
     wiki_model: str = setting("", "The model that writes wiki articles, if it differs.")
     ask_model: str = setting("", "The model that answers questions from the wiki, if it differs.")

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from datetime import datetime
+
 from afterword.records import Memory
 from afterword.store import fold, ledger, memories
-from afterword.store.database import Database
+from afterword.store.database import Database, as_json
+from afterword.times import from_ms, to_ms
 
 
 def ended_numbers(db: Database, project: str | None) -> list[int]:
@@ -66,3 +70,23 @@ def busy_conversations(db: Database, project: str, calls: int, limit: int) -> li
 
 def projects_in_use(db: Database) -> list[str]:
     return db.column("SELECT project FROM memories WHERE project != '' UNION SELECT project FROM conversations")
+
+
+def retired_at(db: Database, memory: str) -> datetime | None:
+    """When an automatic run forgot the memory. None if the user did, or undid its save."""
+    events = ledger.about(db, memory)
+    cancelled = ledger.undone(events)
+    endings = [event for event in events if event.type == fold.FORGOTTEN and event.id not in cancelled]
+    return from_ms(endings[-1].time) if endings and all(event.run for event in endings) else None
+
+
+def most_repeated(db: Database, project: str, kinds: Sequence[str], limit: int) -> list[Memory]:
+    """Active ones, of the project and global."""
+    where = "project IN (?, '') AND status = 'active' AND kind IN (SELECT value FROM json_each(?))"
+    order = "json_array_length(record, '$.repeats') DESC, clock DESC"
+    return memories.select(db, f"WHERE {where} ORDER BY {order} LIMIT ?", project, as_json(kinds), limit)
+
+
+def observed_between(db: Database, project: str, start: datetime, end: datetime, limit: int) -> list[Memory]:
+    where = "project IN (?, '') AND status = 'active' AND observed BETWEEN ? AND ?"
+    return memories.select(db, f"WHERE {where} ORDER BY clock DESC LIMIT ?", project, to_ms(start), to_ms(end), limit)

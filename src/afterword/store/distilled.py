@@ -10,6 +10,7 @@ from afterword.store.database import Database
 
 MOST_FAILURES = 3
 _JOINED = "FROM conversations c LEFT JOIN distilled ON conversation = number WHERE NOT subagent"
+_LAST_WRITE = 5000  # milliseconds: a host may write its last record just after its hook has run
 LessonKey = tuple[int, int]  # position and label
 
 
@@ -19,21 +20,36 @@ class Backlog(NamedTuple):
     length: int
 
 
+class Unread(NamedTuple):
+    conversation: int
+    host: str
+    updated: int
+
+
 def for_rules(db: Database) -> list[Backlog]:
     """Oldest first, so that a later statement meets the earlier one."""
     sql = f"SELECT number, coalesce(by_rules, 0) AS done, length {_JOINED} AND length > done ORDER BY updated, number"
     return [Backlog(*row) for row in db.rows(sql)]
 
 
-def for_llm(db: Database, since: int | None, until: int | None, project: str | None = None) -> list[Backlog]:
-    """Last active between two times. With no start, undated ones and those that were set aside come too."""
+def for_llm(db: Database, since: int | None, until: int | None, project: str | None = None) -> list[Unread]:
+    """Active since one time, and ended or quiet since another. Newest first, after which come those that have failed.
+
+    With no start, undated ones and those that were set aside come too.
+    """
+    ended = "EXISTS (SELECT 1 FROM sessions s WHERE s.conversation = c.id AND ended >= updated - ?5)"
     rows = db.rows(
-        f"SELECT number, coalesce(by_llm, 0) AS done, length {_JOINED} AND length > done "
-        "AND (?1 IS NULL OR updated >= ?1 AND coalesce(llm_failures, 0) < ?4) "
-        "AND (?2 IS NULL OR coalesce(updated, 0) <= ?2) AND (?3 IS NULL OR project = ?3) ORDER BY updated, number",
-        *(since, until, project, MOST_FAILURES),
+        f"SELECT number, host, coalesce(updated, 0) {_JOINED} AND NOT scripted AND length > coalesce(by_llm, 0) "
+        "AND (?1 IS NULL OR updated >= ?1 AND coalesce(llm_failures, 0) < ?4) AND (?3 IS NULL OR project = ?3) "
+        f"AND (?2 IS NULL OR coalesce(updated, 0) <= ?2 OR {ended}) "
+        "ORDER BY coalesce(llm_failures, 0), updated DESC, number DESC",
+        *(since, until, project, MOST_FAILURES, _LAST_WRITE),
     )
-    return [Backlog(*row) for row in rows]
+    return [Unread(*row) for row in rows]
+
+
+def read_by_llm(db: Database, conversation: int) -> int:
+    return int(db.value("SELECT by_llm FROM distilled WHERE conversation = ?", conversation) or 0)
 
 
 def count_set_aside(db: Database) -> int:

@@ -12,7 +12,7 @@ from afterword.home import Home
 from afterword.memory import decide
 from afterword.memory.consolidate.neighbours import Neighbours
 from afterword.memory.consolidate.results import Tidied
-from afterword.memory.save import RELATED_FROM, write
+from afterword.memory.save import RELATED_FROM, strengthen, write
 from afterword.records import Memory, Source, new_id, short
 from afterword.search.heat import RETIRED, heat
 from afterword.store import curation as stored
@@ -193,7 +193,7 @@ def _occasion(source: Source) -> object:
 
 
 def _fold(home: Home, repeat: Memory, keeper: Memory, change: Change) -> None:
-    decide.strengthen(change, memories.get(home.db, keeper.id) or keeper, repeat)
+    strengthen(change, memories.get(home.db, keeper.id) or keeper, repeat)
     for source in repeat.repeats:
         change.add(keeper, fold.REPEATED, source=source)
     change.add(keeper, fold.LINKED, other=repeat.id, relation="supersedes")
