@@ -4,33 +4,48 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from afterword import background
+from afterword import background, llm
 from afterword.api.base import Base
 from afterword.errors import AfterwordError
 from afterword.hosts.registry import HOSTS
 from afterword.models import loader
 from afterword.projects import Folder
-from afterword.setup import install
+from afterword.setup import install, learning
 from afterword.setup.install import Installed
 from afterword.store import jobs, transcripts
 
 
 class Hosts(Base):
-    def setup(self, hosts: Sequence[str] = (), *, dry_run: bool = False, instructions: Folder = None) -> Installed:
+    def setup(
+        self,
+        hosts: Sequence[str] = (),
+        *,
+        dry_run: bool = False,
+        instructions: Folder = None,
+        learn_with: str | None = None,
+    ) -> Installed:
         """Register the hooks, the MCP server and the skills, fetch the models and start importing past conversations.
 
         `instructions` is a project whose AGENTS.md or CLAUDE.md gets a short block, for agents that have no hooks.
+        `learn_with="agent"` has each conversation, from 30 days back, read by the program that it came from, at the user's
+        cost. `"rules"` sends nothing. Without it, the choice stays as it is.
         """
+        learning.check(learn_with)
         home, instruct = self._home, self._project(instructions).root if instructions else None
         done = install.set_up(home.path, hosts, dry_run=dry_run, instruct=instruct)
         if dry_run:
             return done
+        llm.note_programs(home)
+        if learn_with:
+            learning.choose(home, learn_with)
         with home.db.write():
             for name in done.hosts:
                 for folder in HOSTS[name].transcript_folders():
                     transcripts.watch(home.db, folder, is_folder=True)
+        models = home.settings.models
+        repeat_model = home.settings.learning.repeat_model(models.embedder)
         try:
-            for model in filter(None, (home.settings.models.embedder_model, home.settings.models.reranker_model)):
+            for model in filter(None, (models.embedder_model, models.reranker_model, repeat_model)):
                 loader.fetch(model, home.path)
         except AfterwordError as error:
             done.warnings.append(f"{error} Words alone will answer until it can be fetched.")
@@ -49,4 +64,6 @@ class Hosts(Base):
                 for name in done.hosts:
                     for folder in HOSTS[name].transcript_folders():
                         transcripts.unwatch(home.db, folder)
+            if not hosts:
+                learning.withdraw(home)
         return done

@@ -1,15 +1,17 @@
-"""The library: distilling, seeding and the profile."""
+"""The library: distilling, reviewing, seeding and the profile."""
 
 from __future__ import annotations
 
-from afterword import llm
+from collections.abc import Sequence
+
+from afterword import llm, lookup
 from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
-from afterword.learn.results import Distilled, Profile, Seed
+from afterword.learn.results import Distilled, Profile, Review, Seed
 from afterword.memory.validation import tidy
 from afterword.projects import Folder
 from afterword.records import new_id
-from afterword.store import memories
+from afterword.store import memories, review
 
 
 class Learning(Base):
@@ -41,6 +43,38 @@ class Learning(Base):
             rejected=read.rejected,
             llm=llm.usage(home),
         )
+
+    def review(self, *, project: Folder = None) -> Review:
+        """The lessons that have not been reviewed, and the lasting rules that could go into CLAUDE.md or AGENTS.md.
+
+        Lessons are in use whether or not they are reviewed. Answer with `keep`, `edit` or `forget`, and `write_rules`.
+        """
+        from afterword.setup import rules_file
+
+        place = self._project(project)
+        return Review(lessons=review.unreviewed(self._home.db, place.key), rules=rules_file.offer(self._home, place))
+
+    def keep(self, id: str) -> None:
+        """Say that a learned memory is right, so that `review` does not show it again."""
+        memory = lookup.active_memory(self._home.db, id)
+        with self._home.db.write():
+            review.note(self._home.db, [memory.id], review.KEPT)
+
+    def write_rules(self, ids: Sequence[str], *, project: Folder = None, declined: bool = False) -> None:
+        """Add these memories to the project's instruction file, and stop injecting them where it is loaded.
+
+        With `declined`, nothing is written, and they are not offered again.
+        """
+        from afterword.setup import rules_file
+
+        rules = [lookup.active_memory(self._home.db, id) for id in ([ids] if isinstance(ids, str) else ids)]
+        if declined:
+            with self._home.db.write():
+                review.note(self._home.db, (rule.id for rule in rules), review.OFFERED)
+        elif any(rule.privacy == "sensitive" for rule in rules):
+            raise BadInput("A sensitive memory is never written to a project's file. Leave it out.")
+        else:
+            rules_file.write(self._home, self._project(project), rules)
 
     @uses_models
     def seed(self, *, project: Folder = None, dry_run: bool = False) -> list[Seed]:

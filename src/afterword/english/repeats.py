@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import takewhile
 
 from afterword.english import vocabulary
@@ -23,6 +24,33 @@ def repeats(old: Statement, new: Statement) -> bool:
     return _says_the_same(old, new) or adds_reason(new, old)
 
 
+def may_be_reworded(old: Statement, new: Statement) -> bool:
+    """Whether nothing rules out a repeat, of the small differences that a model of entailment reads past."""
+    if old.amounts != new.amounts or old.announces_change != new.announces_change or old.respells(new):
+        return False
+    if _is_foreign(old) or _is_foreign(new) or roles_differ(old, new):
+        return False
+    if _names(old) - new.all_keys or _names(new) - old.all_keys:
+        return False
+    if old.keys == new.keys and bool(old.denied) != bool(new.denied):
+        return False
+    # A word that has an opposite must stay, since there are more ways to say the opposite than can be listed.
+    if any(group & (old.keys ^ new.keys) for group in vocabulary.OPPOSITES):
+        return False
+    # Whoever changes one word of a sentence and leaves the rest means something by it.
+    one, other = ([word.written for word in side.words if word.role != "break"] for side in (old, new))
+    edits = [edit for edit in SequenceMatcher(None, one, other, autojunk=False).get_opcodes() if edit[0] != "equal"]
+    return len(edits) > 1 or any(max(b - a, d - c) > 2 for _, a, b, c, d in edits)
+
+
+def _names(statement: Statement) -> set[str]:
+    return {word.key for word in statement.words if word.role == "name"}
+
+
+def _is_foreign(statement: Statement) -> bool:
+    return any(word.key.isalpha() and not word.key.isascii() for word in statement.content)
+
+
 def adds_reason(old: Statement, new: Statement) -> bool:
     """Whether the new one is the old one with a "because"."""
     claim = Statement(tuple(takewhile(lambda word: word.written != "because", new.words)))
@@ -38,11 +66,12 @@ def _says_the_same(old: Statement, new: Statement) -> bool:
     if old.announces_change != new.announces_change or bool(old.denied) != bool(new.denied):
         return False
     # Only for English is it known which changes of order are harmless.
-    foreign = any(word.key.isalpha() and not word.key.isascii() for word in new.content)
-    if old.respells(new) or (foreign and [word.key for word in old.content] != [word.key for word in new.content]):
+    if old.respells(new) or (
+        _is_foreign(new) and [word.key for word in old.content] != [word.key for word in new.content]
+    ):
         return False
     dropped, added = _unmatched(old, new), _unmatched(new, old)
-    if _keys(added) - vocabulary.OMISSIBLE or _keys(dropped) - vocabulary.OMISSIBLE - _means(old, new):
+    if _keys(added) - vocabulary.OMISSIBLE or _keys(dropped) - vocabulary.OMISSIBLE:
         return False
     exchanged = any(_keys(dropped) & words and _keys(added) & words for words in _WORD_CLASSES)
     if exchanged or len(dropped) + len(added) > min(3, 2 * (len(shared) - 1)):
@@ -101,18 +130,6 @@ def _unmatched(one: Statement, other: Statement) -> list[Word]:
         and word.key not in present
         and not (word.key == _AFTER and then and then.key.startswith("§time") and _ENDING & one.keys)
     ]
-
-
-def _means(old: Statement, new: Statement) -> set[str]:
-    """The verb of "is rendered with Typst", which "uses Typst" leaves unsaid."""
-    if not any(word.key == stem("use") for word in new.words):
-        return set()
-    triples = zip(old.words, old.words[1:], old.words[2:], strict=False)
-    return {
-        verb.key
-        for be, verb, then in triples
-        if be.written in ("is", "are") and then.written in ("with", "using", "via") and verb.written.endswith("ed")
-    }
 
 
 def _matters(statement: Statement, word: Word, shared: frozenset[str]) -> bool:

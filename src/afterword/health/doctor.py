@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from afterword import problems
+from afterword import llm, problems
 from afterword.home import Home
 from afterword.hosts.registry import HOSTS
+from afterword.learn import backlog
 from afterword.models import loader
 from afterword.records import Check
 from afterword.setup.probe import check_host
@@ -21,7 +22,7 @@ _SUSPICIOUS = 0.2
 def examine(home: Home) -> list[Check]:
     hosts = [check for host in HOSTS.values() for check in check_host(home.path, host)]
     hosts = hosts or [Check("Hosts", "fault", "No agent program is connected.", "Run `afterword setup`.")]
-    return [*_store(home), *_models(home), *hosts, *_background_work(home)]
+    return [*_store(home), *_models(home), *hosts, *_learning(home), *_background_work(home)]
 
 
 def _store(home: Home) -> Iterator[Check]:
@@ -40,7 +41,9 @@ def _store(home: Home) -> Iterator[Check]:
 
 def _models(home: Home) -> Iterator[Check]:
     models = home.settings.models
-    for role, model in (("Embedder", models.embedder_model), ("Reranker", models.reranker_model)):
+    roles = {"Embedder": models.embedder_model, "Reranker": models.reranker_model}
+    roles["Repeat model"] = home.settings.learning.repeat_model(models.embedder)
+    for role, model in roles.items():
         if model is None:
             yield Check(role, "ok", "Switched off.")
         elif loader.load(model, home.path, "disk"):
@@ -48,6 +51,25 @@ def _models(home: Home) -> Iterator[Check]:
         else:
             problem = loader.state_of(model, home.path).problem or f"{model} is not downloaded, or was damaged."
             yield Check(role, "warning", problem, "Run `afterword setup` while online.")
+
+
+def _learning(home: Home) -> Iterator[Check]:
+    if not (home.settings.learning.enabled and backlog.is_on(home)):
+        return
+    usage, pauses = llm.usage(home), backlog.pauses(home)
+    waiting = f"{count(len(backlog.finished(home)), 'conversation')} waiting"
+    for pause in pauses:
+        detail = f"{pause.problem} {count(pause.failures, 'failure')} in a row; {waiting}, and none is lost."
+        retry = f"It is tried again after {pause.until:%Y-%m-%d %H:%M} UTC, or now with `afterword distil`."
+        yield Check("Learning", "warning", detail, retry)
+    if backlog.is_capped(home):
+        detail = f"Today's cap of {usage.daily_tokens:,} tokens is reached; {waiting}."
+        yield Check("Learning", "warning", detail, "It goes on tomorrow (UTC), or when you raise llm.daily_tokens.")
+    elif not pauses:
+        yield Check("Learning", "ok", f"With the provider {usage.provider}; {waiting}.")
+    if failed := distilled.count_set_aside(home.db):
+        detail = f"The LLM kept failing on {count(failed, 'conversation')}."
+        yield Check("Learning", "warning", detail, "Run `afterword distil --backfill`.")
 
 
 def _background_work(home: Home) -> Iterator[Check]:
@@ -58,9 +80,6 @@ def _background_work(home: Home) -> Iterator[Check]:
         if host in HOSTS and skipped >= 3 and skipped > _SUSPICIOUS * lines:
             detail = f"{skipped:,} of {lines:,} recent lines were not understood: its format may have changed."
             yield Check(f"{HOSTS[host].title} transcripts", "warning", detail, "Upgrade Afterword.")
-    if failed := distilled.count_set_aside(home.db):
-        detail = f"The LLM kept failing on {count(failed, 'conversation')}."
-        yield Check("Distilling", "warning", detail, "Run `afterword distil --backfill`.")
     for target in standings(home):
         if problem := target.error or (target.set_aside and f"{count(len(target.set_aside), 'stream')} set aside."):
             yield Check("Sync", "warning", f"{target.address}: {problem}", "Run `afterword sync` to see more.")

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from afterword import __version__, background, llm
 from afterword.home import Home
+from afterword.learn import backlog
 from afterword.llm import Usage
 from afterword.memory.consolidate.results import LastRun, last_run
 from afterword.models import files, loader
 from afterword.models.loader import ModelState
 from afterword.projects import Project, name_of
-from afterword.store import archive, index, injections, jobs, memories, projects
+from afterword.store import archive, index, injections, jobs, memories, projects, review
+from afterword.store.spend import Pause
 from afterword.sync.targets import SyncTarget, standings
 from afterword.times import read_time
 
@@ -57,6 +59,9 @@ class Status:
     inject: bool
     injected: Injected
     llm: Usage | None
+    backlog: int  # finished conversations that the LLM has yet to read
+    paused: list[Pause]  # providers whose last call failed
+    unreviewed: int  # lessons
     consolidated: LastRun | None
     sync: list[SyncTarget]
     disk: dict[str, int]  # bytes
@@ -97,7 +102,10 @@ def status(home: Home, project: Project) -> Status:
         capture=home.settings.capture.enabled,
         inject=home.settings.inject.enabled,
         injected=Injected(*injections.totals(db, home.now() - timedelta(days=7))),
-        llm=llm.usage(home) if llm.available(home) else None,
+        llm=llm.usage(home) if home.settings.llm.provider != "none" else None,
+        backlog=len(backlog.finished(home)),
+        paused=backlog.pauses(home),
+        unreviewed=review.count_unreviewed(db, project.key),
         consolidated=last_run(home),
         sync=standings(home),
         disk=_disk(home.path),

@@ -10,9 +10,10 @@ from afterword.home import Home
 from afterword.store import archive, distilled, spend
 from afterword.store.distilled import Unread
 from afterword.store.spend import Pause
-from afterword.times import to_ms
+from afterword.times import day, to_ms
 
 _SINCE = "llm_distils_since"
+_CAPPED = "llm_capped"
 _FIRST_PAUSE, _LONGEST_PAUSE = timedelta(minutes=5), timedelta(hours=6)
 # Older conversations may use this much of a day's tokens, so that today's do not wait until tomorrow.
 _SHARE_OF_OLDER = 0.7
@@ -45,6 +46,8 @@ def note_switch(home: Home, on: bool) -> None:
 
 def due(home: Home) -> list[Unread]:
     """Those that the worker may send now."""
+    if is_capped(home):
+        return []
     now, usage = home.now(), llm.usage(home)
     # One that lies further ahead than any that we set is from before the clock jumped back.
     paused = {name for name, pause in spend.pauses(home.db).items() if now < pause.until <= now + _LONGEST_PAUSE}
@@ -64,6 +67,20 @@ def named(home: Home, given: str) -> list[Unread]:
     if not llm.provider_for(home, found.host):
         raise BadInput(f"{given} did not come from an agent program that can read it. Choose another llm.provider.")
     return [unread for unread in distilled.for_llm(home.db, None, None) if unread.conversation == found.number]
+
+
+def _cap(home: Home) -> list[object]:
+    return [day(home.now()), home.settings.llm.daily_tokens]
+
+
+def note_capped(home: Home) -> None:
+    with home.db.write():
+        home.db.set_meta(_CAPPED, _cap(home))
+
+
+def is_capped(home: Home) -> bool:
+    """Until the day ends or the cap is changed."""
+    return bool(home.db.meta(_CAPPED) == _cap(home))
 
 
 def note_failure(home: Home, provider: str, error: llm.LlmError) -> None:

@@ -46,8 +46,6 @@ def learn_with_llm(home: Home) -> bool:
     due = backlog.due(home) if on else []
     try:
         by_llm(home, due[:1], new_id())
-    except llm.LlmCapped:
-        return False
     except llm.LlmError:
         return bool(backlog.due(home))
     return len(due) > 1
@@ -65,6 +63,7 @@ def by_llm(home: Home, waiting: Sequence[Unread], run: str) -> Outcome:
                 _distil(home, unread.conversation, provider, run, outcome)
                 failed[provider] = 0
             except llm.LlmCapped:
+                backlog.note_capped(home)
                 raise
             except llm.LlmError as error:
                 failure, is_down = error, isinstance(error, llm.LlmUnavailable)

@@ -21,6 +21,8 @@ Voice = Literal["person", "pasted", "agent", "failed"]
 # In characters.
 _LONGEST: dict[Voice, int] = {"person": 2000, "pasted": 700, "agent": 900, "failed": 620}
 _REMARK = 260
+# How Claude Code marks a call that it refused as malformed, which teaches nothing about the project.
+_MISUSED = "<tool_use_error>"
 # How many entries after a failure its fix is looked for.
 _FIX_WITHIN = 10
 
@@ -46,7 +48,7 @@ def lines_of(timeline: Entries) -> list[Line]:
             after_failure = bool(lines) and lines[-1].voice == "failed" and position - lines[-1].position <= 2
             said = [] if entry.rewound else _said(entry, _is_closing(timeline, at), after_failure)
             lines += [Line(position, voice, _clipped(text, _LONGEST[voice]), entry) for voice, text in said if text]
-        elif entry.failed and turn and not turn.rewound:
+        elif entry.failed and turn and not turn.rewound and _MISUSED not in entry.output:
             error = one_line(" ".join(error_lines(entry.output)), 300)
             if error and error_shape(error) not in errors:
                 errors.add(error_shape(error))

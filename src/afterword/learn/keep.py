@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from afterword.errors import BadInput
@@ -45,14 +46,28 @@ def as_memory(home: Home, lesson: Lesson, source: str) -> Memory:
 
 
 def keep(
-    home: Home, lesson: Lesson, source: str, run: str, supersedes: tuple[str, ...] = (), *, overrules: bool = False
+    home: Home,
+    lesson: Lesson,
+    source: str,
+    run: str,
+    supersedes: tuple[str, ...] = (),
+    *,
+    overrules: bool = False,
+    apart: Collection[str] = (),
 ) -> str | None:
     """The new memory's id. None if it was known already, or cannot be stored."""
     if home.storable()(lesson.text) != lesson.text:
         return None
     memory = replace(as_memory(home, lesson, source), supersedes=supersedes)
     try:
-        saved = save(home, memory, reason=f"distilled from turn {short(lesson.turn.id)}", run=run, overrules=overrules)
+        saved = save(
+            home,
+            memory,
+            reason=f"distilled from turn {short(lesson.turn.id)}",
+            run=run,
+            overrules=overrules,
+            apart=apart,
+        )
     except BadInput:
         return None
     return None if saved.outcome == "duplicate" else saved.id

@@ -1,4 +1,4 @@
-"""What distilling, seeding and profiles give back. They stand apart so that the library can name them cheaply."""
+"""What distilling, reviewing, seeding and profiles give back. They stand apart so that the library can name them cheaply."""
 
 from __future__ import annotations
 
@@ -16,6 +16,19 @@ class Distilled:
     conversations: int  # that the LLM read
     rejected: int  # of its proposals
     llm: Usage
+
+
+@dataclass(frozen=True, slots=True)
+class RulesOffer:
+    path: str  # the project's CLAUDE.md or AGENTS.md
+    diff: str
+    memories: list[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Review:
+    lessons: list[Memory]  # learned automatically, in use already, and not yet reviewed
+    rules: RulesOffer | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,7 +26,9 @@ def act_on(home: Home, found: Believed, known: list[Memory], place: Project, sou
     about = found.about or _saved_by_agent(lesson, known)
     old = memories.get(home.db, about.id) if about else None
     if old is None or old.status != "active":
-        return keep.keep(home, lesson, source, run, _rougher(home, lesson)) if lesson.text else None
+        # The model has read the known ones, and is a better judge of a contradiction than our rules for English.
+        apart = {memory.id for memory in known}
+        return keep.keep(home, lesson, source, run, _rougher(home, lesson), apart=apart) if lesson.text else None
     if found.about is None or verdict == "same":
         return _repeat(home, lesson, old, source, run)
     # Old conversations are read newest first, so this one may be from before the memory.
@@ -79,6 +81,8 @@ def _repeat(home: Home, lesson: Lesson, old: Memory, source: str, run: str) -> s
         # A memory that comes up in every conversation would otherwise gather cues without end.
         cues = lesson.cues[: max(0, 6 - len(old.cues))]
         strengthen(change, old, keep.as_memory(home, replace(lesson, text=old.text, cues=cues), source))
+        for copy in memories.get_many(home.db, set(_rougher(home, lesson)) - {old.id}).values():
+            change.add(copy, fold.SUPERSEDED, by=old.id)
     return None
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal
@@ -21,6 +21,7 @@ OCCASIONS = ("prediction", "outcome")
 LONGEST_STATEMENT = 600
 _DEFAULT_SALIENCE = 0.5
 _ALIKE = 0.8
+_REWORDED = 0.6  # no labelled repeat has a lower cosine
 _MOST_RIVALS = 3
 
 
@@ -163,12 +164,16 @@ def is_copy(old: Memory, new: Memory) -> bool:
     return before.amounts == after.amounts and not before.respells(after)
 
 
-def relation(old: Memory, new: Memory, similarity: float) -> Relation:
-    """`newer` only where the new text holds all of the old or ends it by name. Any other disagreement is `rival`."""
+def relation(old: Memory, new: Memory, similarity: float, entail: Callable[[str, str], bool] | None = None) -> Relation:
+    """`newer` only where the new text holds all of the old or ends it by name. Any other disagreement is `rival`.
+
+    `entail` says whether two texts each follow from the other. It is slow, so it is asked last.
+    """
     if not (is_statement(old) and is_statement(new)) or (old.key and new.key):
         return "distinct"
     before, after = read(old.text), read(new.text)
-    if repeats.repeats(before, after):
+    may_repeat = entail and similarity >= _REWORDED and repeats.may_be_reworded(before, after)
+    if repeats.repeats(before, after) or (entail and may_repeat and entail(old.text, new.text)):
         return "repeat" if is_alongside(old, new) else "distinct"
     # Claims say for themselves what they are about and whether they agree. Promises do not exclude each other.
     if (old.claim and new.claim) or "commitment" in (old.kind, new.kind) or _about_other_files(old, new):

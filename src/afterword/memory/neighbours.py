@@ -4,19 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from afterword.english import repeats
 from afterword.english.statements import read
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.memory.decide import Neighbour, by_person, is_statement, relation
+from afterword.models import loader
 from afterword.records import Memory, short
 from afterword.search.embedding import Floats
 from afterword.search.nearest import nearest_memories
 from afterword.store import curation, memories
 from afterword.text.terms import overlap, terms
 
-_COMPARED = 10
+_COMPARED, _ASKED_OF_MODEL = 10, 3
+_FOLLOWS = 0.9  # at 0.8, it took the payments service for the billing service
 _SAME_PASSAGE = 0.5  # overlap of terms, for two memories from one turn
 _SAME_LESSON = 0.85  # similarity, for a model's new wording of a lesson that the user dropped
 
@@ -24,7 +27,16 @@ _SAME_LESSON = 0.85  # similarity, for a model's new wording of a lesson that th
 def alike(home: Home, memory: Memory, vector: Floats | None) -> list[Neighbour]:
     """Active ones, closest first."""
     near = nearest_memories(home, memory.project, memory.text, vector, _COMPARED)
-    return [Neighbour(old, relation(old, memory, similarity), similarity) for old, similarity in near]
+    entail = partial(_entail_each_other, home)
+    return [
+        Neighbour(old, relation(old, memory, similarity, entail if rank < _ASKED_OF_MODEL else None), similarity)
+        for rank, (old, similarity) in enumerate(near)
+    ]
+
+
+def _entail_each_other(home: Home, one: str, other: str) -> bool:
+    model = loader.load(home.settings.learning.repeat_model(home.settings.models.embedder), home.path, home.models)
+    return model is not None and model.follows(one, other) >= _FOLLOWS and model.follows(other, one) >= _FOLLOWS
 
 
 def turned_down(home: Home, memory: Memory, vector: Floats | None) -> list[Neighbour]:

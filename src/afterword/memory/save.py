@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from afterword.errors import BadInput
@@ -29,18 +29,20 @@ def save(
     run: str | None = None,
     place: Project | None = None,
     overrules: bool = False,
+    apart: Collection[str] = (),
 ) -> Saved:
     """An automatic save gives its reason and its run. `place` is where its files lie, if not in its own project.
 
     If an automatic save of a model's text is known already, or was once and has been forgotten, undone or replaced, the
     outcome is `duplicate` with the id of that memory, which may not be active. A model's text displaces a person's only
-    if it `overrules`, which says that the person asked for that.
+    if it `overrules`, which says that the person asked for that. `apart` names memories that it is known not to contradict.
     """
     memory = weighed(validated(home, memory))
     memory = replace(memory, file_hashes=memory.file_hashes or hashes_for(home, memory, place))
     vectors = embedding.of_memory(home, memory)
     automatic = bool(memory.source.by_model and (reason or run) and memory.kind not in OCCASIONS)
     near = neighbours.alike(home, memory, vectors.get(memory.text))
+    near = [replace(n, relation="distinct") if n.relation == "rival" and n.memory.id in apart else n for n in near]
     near += neighbours.turned_down(home, memory, vectors.get(memory.text)) if automatic else []
     with home.change(reason if reason or memory.supersedes else _reason(near), run) as change:
         saved = write(home, change, memory, near, automatic=automatic, overrules=overrules)

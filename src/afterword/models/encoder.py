@@ -1,9 +1,10 @@
-"""Running a converted BERT model: as an embedder, or as a reranker."""
+"""Running a converted model: as an embedder, as a reranker, or to tell whether one text follows from another."""
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,18 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer, Truncation
 
+from afterword.models.files import FARTHEST
+
 Floats = NDArray[np.float32]
 
 _LONGEST_INPUT = 256
 # Small batches stay in the processor's cache, and bound both memory and how long one call keeps a core.
 _BATCH_TOKENS = 384
+_POOLINGS: dict[str, Callable[[Any], Any]] = {
+    "mean": lambda states: states.sum(axis=0),
+    "cls": lambda states: states[0],
+    "max": lambda states: states.max(axis=0),
+}
 
 
 class Encoder:
@@ -29,6 +37,8 @@ class Encoder:
         tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
         tokenizer.padding, tokenizer.truncation = None, Truncation(_LONGEST_INPUT)
         self._tokenizer = tokenizer.compile()
+        traits = folder / "traits.json"
+        self._traits = json.loads(traits.read_text(encoding="utf-8")) if traits.exists() else {}
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
@@ -41,7 +51,7 @@ class Encoder:
         vectors: dict[int, Floats] = {}
         for rows, lengths, states in self._run([self._tokenizer.encode(text[:2000]) for text in texts]):
             for row, length, state in zip(rows, lengths, states, strict=True):
-                total = state[:length].sum(axis=0)
+                total = _POOLINGS[self._traits.get("pooling", "mean")](state[:length])
                 vectors[row] = total / np.linalg.norm(total)
         return np.stack([vectors[row] for row in range(len(texts))])
 
@@ -51,6 +61,16 @@ class Encoder:
         for rows, _, logits in self._run([self._tokenizer.encode((query[:500], text[:2000])) for text in texts]):
             scores[rows] = logits[:, 0]
         return scores
+
+    def follows(self, premise: str, conclusion: str) -> float:
+        """The chance that the conclusion follows. 0 for a pair too long to read whole, whose ends might differ."""
+        ids = np.array([self._tokenizer.encode((premise, conclusion)).ids], dtype=np.int32)
+        if ids.size > FARTHEST or "entailment" not in self._traits:
+            return 0.0
+        places = np.arange(ids.size, dtype=np.int32)
+        [logits] = self._session.run(None, {"ids": ids, "offsets": (places[:, None] - places + FARTHEST)[None]})[0]
+        odds = np.exp(logits - logits.max())
+        return float(odds[self._traits["entailment"]] / odds.sum())
 
     def _run(self, encodings: list[Encoding]) -> Iterator[tuple[list[int], NDArray[np.int32], Any]]:
         waiting = sorted(range(len(encodings)), key=lambda row: -len(encodings[row]))

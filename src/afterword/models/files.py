@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import json
 import os
 import shutil
 import sys
@@ -14,10 +16,21 @@ from afterword.errors import AfterwordError
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 # Part of each vector's identity: raise it when the graph's arithmetic changes.
 _GRAPH_VERSION = 1
+# So that a change on the hub cannot mix two models' vectors in one store, or move a threshold that was fitted.
+_REVISIONS = {
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
+_POOLING = "1_Pooling/config.json"
+# In tokens. DeBERTa tells distances apart exactly up to here, and beyond it by buckets, which our graph leaves out.
+FARTHEST = 128
 
 
 def identity(model: str) -> str:
-    return f"{model}@{_GRAPH_VERSION}"
+    """The first release took the mean of every model's states, which was right for the defaults alone."""
+    return f"{model}@{_GRAPH_VERSION}{'' if model in _REVISIONS else '+pooling'}"
 
 
 def folder_of(model: str) -> Path:
@@ -62,14 +75,40 @@ def _download(model: str, *, afresh: bool) -> list[Path]:
         return [Path(model) / name for name in _FILES]
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    cached = [None if afresh else try_to_load_from_cache(model, name) for name in _FILES]
+    revision = _REVISIONS.get(model)
+    cached = [None if afresh else try_to_load_from_cache(model, name, revision=revision) for name in _FILES]
     if not all(isinstance(path, str) for path in cached):
         # This gives up at once, whereas a download keeps trying an unreachable hub for half a minute.
-        get_hf_file_metadata(hf_hub_url(model, _FILES[0]), timeout=20)
+        get_hf_file_metadata(hf_hub_url(model, _FILES[0], revision=revision), timeout=20)
     return [
-        Path(path if isinstance(path, str) else str(hf_hub_download(model, name, force_download=afresh)))
+        Path(
+            path
+            if isinstance(path, str)
+            else str(hf_hub_download(model, name, revision=revision, force_download=afresh))
+        )
         for name, path in zip(_FILES, cached, strict=True)
     ]
+
+
+def _traits(model: str, config: Path) -> dict[str, object]:
+    """How its states become one vector, and which of its scores means that a text follows from another."""
+    labels = json.loads(config.read_text(encoding="utf-8")).get("label2id") or {}
+    traits: dict[str, object] = {label.lower(): at for label, at in labels.items() if label.lower() == "entailment"}
+    pooling = Path(model, _POOLING)
+    if not Path(model).is_absolute() and model not in _REVISIONS:
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.errors import RemoteEntryNotFoundError
+
+        with contextlib.suppress(RemoteEntryNotFoundError):
+            pooling = Path(str(hf_hub_download(model, _POOLING)))
+    if pooling.is_absolute() and pooling.is_file():
+        stated = json.loads(pooling.read_text(encoding="utf-8"))
+        flags = [name.split("_")[2] for name, on in stated.items() if name.startswith("pooling_mode_") and on]
+        mode = stated.get("pooling_mode") or "+".join(flags)
+        if mode not in ("mean", "cls", "max"):
+            raise AfterwordError(f"its pooling is {mode}, and only mean, cls and max can be run")
+        traits["pooling"] = mode
+    return traits
 
 
 def _convert(model: str) -> None:
@@ -83,11 +122,13 @@ def _convert(model: str) -> None:
     except (SafetensorError, ValueError):
         config, tokenizer, weights = _download(model, afresh=True)
         graph = build_graph(config, weights)
-    target = folder_of(model)
+    target, traits = folder_of(model), _traits(model, config)
     target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         # The graph goes last, because its presence is what says that the model is ready.
         Path(shutil.copyfile(tokenizer, Path(scratch, "tokenizer.json"))).replace(target / "tokenizer.json")
+        Path(scratch, "traits.json").write_text(json.dumps(traits), encoding="utf-8")
+        Path(scratch, "traits.json").replace(target / "traits.json")
         Path(scratch, "model.onnx").write_bytes(graph)
         Path(scratch, "model.onnx").replace(target / "model.onnx")
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from afterword.learn.results import Attribute, Distilled, Profile, Seed
+from afterword.learn.results import Attribute, Distilled, Profile, Review, Seed
 from afterword.llm import Usage
 from afterword.projects import name_of
-from afterword.records import short
+from afterword.records import Memory, short
 from afterword.render.memories import memory_line, origin
+from afterword.text.clean import clean
 from afterword.text.sizes import count, one_line
+from afterword.times import day
 
 
 def usage_text(usage: Usage) -> str:
@@ -27,6 +29,25 @@ def distilled_text(done: Distilled) -> str:
     if done.llm.provider != "none":
         rejected = f" Rejected {count(done.rejected, 'proposal')}." if done.rejected else ""
         lines += [f"The LLM read {count(done.conversations, 'conversation')}.{rejected}", usage_text(done.llm)]
+    return "\n".join(lines)
+
+
+def lesson_text(memory: Memory) -> str:
+    """With all that is needed to judge it."""
+    source = memory.source
+    notes = [memory.kind, *([] if memory.project else ["for every project"])]
+    notes += [f"came up {len(memory.repeats) + 1} times"] if memory.repeats else []
+    quote = f": “{one_line(source.quote, 160)}”" if source.quote and source.quote != memory.text else ""
+    where = f"{source.host} conversation {short(source.conversation or '')}, {day(memory.observed)}"
+    return clean(f"[{short(memory.id)}] {one_line(memory.text, 600)}\n  {', '.join(notes)}; from {where}{quote}")
+
+
+def review_text(found: Review) -> str:
+    """For a pipe, where nothing can be asked."""
+    lines = [*map(lesson_text, found.lessons)] or ["No new lessons."]
+    lines += ["Run `afterword review` in a terminal to keep, edit or drop each."] if found.lessons else []
+    if found.rules:
+        lines += ["", found.rules.diff, "`afterword review --write-rules` makes this change."]
     return "\n".join(lines)
 
 

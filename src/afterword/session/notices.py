@@ -2,14 +2,51 @@
 
 from __future__ import annotations
 
+import contextlib
+
+from afterword.errors import AfterwordError
 from afterword.session.scene import Scene
-from afterword.store import jobs
+from afterword.store import jobs, ledger, review, spend
+from afterword.text.clean import clean
+from afterword.text.sizes import count, one_line
+from afterword.times import day
+
+_WARNED = "warned_on"
+_FAILURES = 3  # in a row, before the person is troubled
+_PATIENCE = 0.1
 
 
 def at_start(scene: Scene) -> str:
-    """Capture must not stop silently, and must not nag either."""
-    stuck = any(job.attempts >= 3 for job in jobs.failing(scene.db))
-    if not stuck or scene.home.cache.get("warned") == scene.now.date():
+    """One line. What cannot be noted as said, because the store is busy, is said the next time."""
+    if scene.moment.source == "compact" or scene.moment.agent:
         return ""
-    scene.home.cache["warned"] = scene.now.date()
-    return "Afterword's background work keeps failing. Run `afterword doctor`."
+    db, project, today = scene.db, scene.project.key, day(scene.now)
+    clock, learned = ledger.last_clock(db), _learned(scene)
+    trouble = _trouble(scene) if db.meta(_WARNED) != today else ""
+    if learned or trouble:
+        with contextlib.suppress(AfterwordError):
+            with db.write(patience=_PATIENCE):
+                review.note_told(db, project, clock)
+                if trouble:
+                    db.set_meta(_WARNED, today)
+            return " ".join(filter(None, (learned, trouble)))
+    return ""
+
+
+def _learned(scene: Scene) -> str:
+    number, foremost = review.untold(scene.db, scene.project.key)
+    if not foremost:
+        return ""
+    example = f"“{one_line(clean(foremost[0].text), 110)}”"
+    told = example if number == 1 else f"{count(number, 'lesson')}, such as {example}"
+    return f"Afterword learned {told} (`afterword review` to keep, edit or drop)."
+
+
+def _trouble(scene: Scene) -> str:
+    """Learning and capture must not stop silently, and must not nag either."""
+    if any(job.attempts >= _FAILURES for job in jobs.failing(scene.db)):
+        return "Afterword's background work keeps failing. Run `afterword doctor`."
+    settings = scene.home.settings
+    provider = scene.moment.host if settings.llm.provider == "agent" else settings.llm.provider
+    pause = spend.pauses(scene.db).get(provider) if settings.learning.enabled and settings.learning.with_llm else None
+    return f"Afterword's learning is paused: {pause.problem}" if pause and pause.failures >= _FAILURES else ""

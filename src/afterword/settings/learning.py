@@ -18,3 +18,8 @@ class Learning:
     backlog_days: Annotated[int, Meta(ge=0, le=36_500)] = setting(
         0, "The LLM also reads conversations from this many days before it was turned on. A yes in `setup` sets 30."
     )
+    fold_reworded: bool = setting(True, "Recognise reworded repeats with a third local model, a download of 290 MB.")
+
+    def repeat_model(self, embedder: str) -> str | None:
+        """It knows English only."""
+        return "cross-encoder/nli-deberta-v3-xsmall" if self.fold_reworded and embedder == "english" else None

@@ -44,10 +44,14 @@ class Installed:
     warnings: list[str] = field(default_factory=list)
 
 
+def chosen(names: Sequence[str]) -> list[Host]:
+    """With no host named, those that are installed."""
+    return _named(names) or [host for host in HOSTS.values() if host.is_installed()]
+
+
 def set_up(home: Path, names: Sequence[str], *, dry_run: bool, instruct: Path | None = None) -> Installed:
-    """With no host named, those that are installed. `instruct` is a project whose instruction files get our block."""
-    hosts = _named(names) or [host for host in HOSTS.values() if host.is_installed()]
-    hosts = hosts or ([] if instruct else [HOSTS["claude"]])
+    """`instruct` is a project whose instruction files get our block."""
+    hosts = chosen(names) or ([] if instruct else [HOSTS["claude"]])
     files = instructions.files_in(instruct) if instruct else []
     changed, written = _change(home, hosts, files, remove=False, dry_run=dry_run)
     if files and not dry_run:

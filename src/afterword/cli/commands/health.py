@@ -48,11 +48,20 @@ def _status_lines(found: Status) -> dict[str, str]:
         "Injected": f"{count(injected.items, 'item')} and {count(injected.tokens, 'token')} into "
         f"{count(injected.conversations, 'conversation')} in 7 days; see `afterword why`",
         "Sync": targets_text(found.sync).replace("\n", "\n" + " " * 11),
-        "LLM": usage_text(found.llm) if found.llm else "",
+        "Learning": _learning_text(found),
+        "Lessons": f"{found.unreviewed:,} new; see `afterword review`" if found.unreviewed else "",
         "Tidied": f"{found.consolidated.time:%Y-%m-%d %H:%M} UTC" if found.consolidated else "",
         "Off": " and ".join(off),
         "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
     }
+
+
+def _learning_text(found: Status) -> str:
+    if found.llm is None:
+        return "by rules alone; `afterword setup --learn-with agent` learns far more"
+    lines = [usage_text(found.llm), f"Backlog: {count(found.backlog, 'conversation')}."]
+    lines += [f"Paused until {pause.until:%H:%M} UTC: {pause.problem}" for pause in found.paused]
+    return ("\n" + " " * 11).join(lines)
 
 
 @command("doctor", SETTING_UP)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import sys
 from pathlib import Path
 
 import click
 
 from afterword.cli.declare import SETTING_UP, Run, command, dim, group
 from afterword.errors import AfterwordError, BadInput
-from afterword.home import home_path
+from afterword.home import agent_session, home_path
 from afterword.hosts.registry import HOSTS
-from afterword.setup import install
+from afterword.settings import Settings
+from afterword.settings import file as settings_file
+from afterword.setup import install, learning
 from afterword.setup.clients import CLIENTS
 from afterword.setup.install import Installed
 from afterword.text.sizes import count
@@ -47,6 +50,11 @@ def _report(run: Run, done: Installed, closing: str) -> None:
 @_dry_run
 @click.option("--instructions", is_flag=True, help="Also keep a short block in this project's AGENTS.md or CLAUDE.md.")
 @click.option(
+    "--learn-with",
+    type=click.Choice(learning.CHOICES),
+    help="`agent` has your agent program read each conversation, on your quota. `rules` sends nothing.",
+)
+@click.option(
     "--print",
     "client",
     type=click.Choice([*CLIENTS, "all"]),
@@ -54,7 +62,9 @@ def _report(run: Run, done: Installed, closing: str) -> None:
     flag_value="all",
     help="Change nothing, and print the settings for another MCP client.",
 )
-def setup(run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, client: str | None) -> None:
+def setup(
+    run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, learn_with: str | None, client: str | None
+) -> None:
     """Connect your agent programs, fetch the models and import past conversations."""
     from afterword.mcp import opening
     from afterword.mcp.offer import Offer
@@ -62,18 +72,28 @@ def setup(run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, c
     if client:
         _print_snippets(run, client)
         return
+    # --yes does not answer this one, because it spends the user's quota.
+    can_ask = sys.stdin.isatty() and not (run.yes or dry_run or agent_session(os.environ))
+    if learn_with is None and can_ask and not learning.is_chosen(settings := _settings()):
+        click.echo(learning.terms(settings, [host.name for host in install.chosen(hosts)] or ["claude"]), err=True)
+        learn_with = "agent" if click.confirm("Learn with your agent?", default=True, err=True) else "rules"
     if dry_run and not instructions:
         # Opening the library would create the store.
         done = install.set_up(home_path(), hosts, dry_run=True)
     else:
-        done = run.memory.setup(hosts, dry_run=dry_run, instructions=(run.project or ".") if instructions else None)
+        instruct = (run.project or ".") if instructions else None
+        done = run.memory.setup(hosts, dry_run=dry_run, instructions=instruct, learn_with=learn_with)
     if not dry_run:
         opening.keep_copy(Offer(home_path(), None, "everyday"))
     names = ", ".join(HOSTS[name].title for name in done.hosts) or "Your agent"
     closing = f"{' and '.join(names.rsplit(', ', 1))} will remember from the next conversation on."
     if done.transcripts:
         closing += f" Importing {count(done.transcripts, 'transcript')} in the background, newest first."
-    _report(run, done, closing)
+    _report(run, done, closing if dry_run else f"{closing}\n{learning.standing(_settings())}")
+
+
+def _settings() -> Settings:
+    return settings_file.load(home_path() / "config.toml")
 
 
 def _print_snippets(run: Run, chosen: str) -> None:
