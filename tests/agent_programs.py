@@ -59,8 +59,11 @@ def _gemini_reply(step):
 
 
 @contextmanager
-def _model(reply, steps):
-    """Gives its address and the requests that it has had. A step is a text, or a tool's name and arguments."""
+def _model(reply, steps, keys):
+    """Gives its address and the requests that it has had.
+
+    A step is a text, a tool's name and arguments, or an HTTP status that is given from then on.
+    """
     requests, steps = [], list(steps)
 
     class Handler(BaseHTTPRequestHandler):
@@ -69,6 +72,9 @@ def _model(reply, steps):
             if "count" in self.path:
                 return self.send_error(404)
             requests.append(body)
+            keys.append(self.headers.get("x-api-key") or self.headers.get("authorization"))
+            if steps and isinstance(steps[0], int):
+                return self.send_error(steps[0])
             events = reply(steps.pop(0) if steps else "OK.")
             names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
             text = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
@@ -106,6 +112,7 @@ class Program:
         self._closed_port.bind(("127.0.0.1", 0))
         self._nowhere = f"http://127.0.0.1:{self._closed_port.getsockname()[1]}"
         self.env |= {"https_proxy": self._nowhere, "HTTPS_PROXY": self._nowhere, "NO_PROXY": "127.0.0.1"}
+        self.keys = []  # that the model has been shown
         self._config = user.home / ".codex/config.toml"
         (user.home / f".{name}").mkdir(exist_ok=True)
         if name == "codex":
@@ -132,18 +139,22 @@ class Program:
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout + done.stderr
 
+    @contextmanager
+    def scripted(self, *steps):
+        """Gives the variables that point the program at a scripted model, and the text of each request that it gets."""
+        reply = {"claude": _claude_reply, "codex": _codex_reply, "gemini": _gemini_reply}[self.name]
+        with _model(reply, steps, self.keys) as (url, requests):
+            if self.name == "codex":
+                self._config.write_text(self._config.read_text().replace(self._nowhere, url))
+            yield {"ANTHROPIC_BASE_URL": url, "GOOGLE_GEMINI_BASE_URL": url}, requests
+            if self.name == "codex":
+                self._config.write_text(self._config.read_text().replace(url, self._nowhere))
+
     def talk(self, prompt, *steps, arguments=()):
         """Run one turn, and return the text of each request that the model got."""
-        reply = {"claude": _claude_reply, "codex": _codex_reply, "gemini": _gemini_reply}[self.name]
-        with _model(reply, steps) as (url, requests):
-            if self.name == "claude":
-                self.run(*arguments, "-p", prompt, env={"ANTHROPIC_BASE_URL": url})
-            elif self.name == "gemini":
-                self.run("-m", "gemini-2.5-pro", "-p", prompt, env={"GOOGLE_GEMINI_BASE_URL": url})
-            else:
-                self._config.write_text(self._config.read_text().replace(self._nowhere, url))
-                self.run("exec", prompt)
-                self._config.write_text(self._config.read_text().replace(url, self._nowhere))
+        opening = {"claude": [*arguments, "-p"], "codex": ["exec"], "gemini": ["-m", "gemini-2.5-pro", "-p"]}
+        with self.scripted(*steps) as (variables, requests):
+            self.run(*opening[self.name], prompt, env=variables)
         return requests
 
     def approve_hooks(self):

@@ -9,22 +9,25 @@ A home that is already open sees the settings after `memory._home.reload_setting
 
 import json
 import threading
+from collections import namedtuple
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 SILENCE = object()
+Refusal = namedtuple("Refusal", "status message retry_after", defaults=[None])
 
 
 class MockLlm(ThreadingHTTPServer):
     """Gives `replies` in order, and the last one from then on.
 
-    A reply is a dictionary or list (sent as JSON), a string (sent as it is), an HTTP status, `SILENCE`, or a function
-    from the prompt to one of those.
+    A reply is a dictionary or list (sent as JSON), a string (sent as it is), an HTTP status, a `Refusal`,
+    `SILENCE`, or a function from the prompt to one of those. With `ollama_models` it is Ollama.
     """
 
     def __init__(self, replies):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.replies, self.requests, self.headers = list(replies), [], []
+        self.ollama_models = None
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
@@ -38,6 +41,14 @@ class MockLlm(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        models = self.server.ollama_models
+        pages = {
+            "/api/version": {"version": "0.40.0"},
+            "/api/tags": {"models": [{"name": name} for name in models or ()]},
+        }
+        self._send(404 if models is None else 200, pages.get(self.path))
+
     def do_POST(self):
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         self.server.headers.append(self.headers)
@@ -46,8 +57,12 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.closing.wait()
         elif isinstance(reply, int):
             self._send(reply, {"error": {"message": "scripted"}})
+        elif isinstance(reply, Refusal):
+            self._send(reply.status, {"error": {"message": reply.message}}, reply.retry_after)
+        elif self.path == "/api/chat":
+            self._send(200, {"message": {"content": json.dumps(reply)}, "prompt_eval_count": 100, "eval_count": 20})
         elif self.path == "/v1/messages":
-            block = {"type": "text", "text": reply} if isinstance(reply, str) else {"type": "tool_use", "input": reply}
+            block = {"type": "text", "text": reply if isinstance(reply, str) else json.dumps(reply)}
             self._send(200, {"content": [block], "usage": {"input_tokens": 100, "output_tokens": 20}})
         else:
             message = {"content": reply if isinstance(reply, str) else json.dumps(reply)}
@@ -56,10 +71,12 @@ class _Handler(BaseHTTPRequestHandler):
                 200 if self.path == "/v1/chat/completions" else 404, {"choices": [{"message": message}], "usage": usage}
             )
 
-    def _send(self, status, body):
+    def _send(self, status, body, retry_after=None):
         content = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Length", str(len(content)))
+        if retry_after:
+            self.send_header("Retry-After", retry_after)
         self.end_headers()
         self.wfile.write(content)
 

@@ -181,3 +181,11 @@ def test_the_gate_thins_automatic_saves_only(memory, distil, embedded):
     assert distil(less).id == known.id
     assert distil("The invoice export writes a TSV file with a byte order mark.").outcome == "created"
     assert memory.remember(less, source="model:me").outcome == "created"
+
+
+def test_a_freely_reworded_repeat_folds_unless_that_is_switched_off(memory, embedded):
+    old = memory.remember("The worker crashes when the queue is empty.")
+    assert memory.remember("An empty queue makes the scheduler crash.").outcome == "created"
+    assert memory.remember("An empty queue makes the worker crash.").id == old.id
+    memory.set_config("learning.fold_reworded", False)
+    assert memory.remember("An empty queue makes the worker crash.").outcome == "created"

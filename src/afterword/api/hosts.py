@@ -37,7 +37,7 @@ class Hosts(Base):
             return done
         llm.note_programs(home)
         if learn_with:
-            learning.choose(home, learn_with)
+            learning.choose(home, learn_with, done.hosts)
         with home.db.write():
             for name in done.hosts:
                 for folder in HOSTS[name].transcript_folders():
@@ -64,6 +64,5 @@ class Hosts(Base):
                 for name in done.hosts:
                     for folder in HOSTS[name].transcript_folders():
                         transcripts.unwatch(home.db, folder)
-            if not hosts:
-                learning.withdraw(home)
+            learning.withdraw(home, done.hosts)
         return done

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.memory.save import save
-from afterword.records import Claim, Memory, Turn, new_id, short
+from afterword.records import Claim, Memory, Source, Turn, new_id, short
 from afterword.store import ledger, memories
 
 BY_RULES = "model:rules"
@@ -54,11 +54,12 @@ def keep(
     *,
     overrules: bool = False,
     apart: Collection[str] = (),
+    repeats: tuple[Source, ...] = (),
 ) -> str | None:
     """The new memory's id. None if it was known already, or cannot be stored."""
     if home.storable()(lesson.text) != lesson.text:
         return None
-    memory = replace(as_memory(home, lesson, source), supersedes=supersedes)
+    memory = replace(as_memory(home, lesson, source), supersedes=supersedes, repeats=repeats)
     try:
         saved = save(
             home,

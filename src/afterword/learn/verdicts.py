@@ -10,7 +10,7 @@ from afterword.learn import keep
 from afterword.learn.keep import Lesson
 from afterword.learn.request import Believed
 from afterword.memory.decide import by_person
-from afterword.memory.save import strengthen
+from afterword.memory.save import occasions, strengthen
 from afterword.projects import Project
 from afterword.records import Memory, short
 from afterword.store import fold, memories
@@ -35,14 +35,14 @@ def act_on(home: Home, found: Believed, known: list[Memory], place: Project, sou
     if (lesson.turn.source.time or home.now()) < _last_said(old):
         return None
     asked = found.line.voice == "person"
-    if _is_guarded(old) or (by_person(old) and not asked) or (old.project is None and not asked):
+    if _is_guarded(old) or (not asked and (by_person(old) or old.project is None)):
         return _dispute(home, lesson, old, source, run)
     if lesson.text:
         # An exception in one project must not end a rule in all the others.
         if old.project is None and not lesson.everywhere and verdict == "replaces":
             return _dispute(home, lesson, old, source, run)
         lesson = replace(lesson, everywhere=lesson.everywhere or old.project is None)
-        return keep.keep(home, lesson, source, run, (old.id,), overrules=asked)
+        return keep.keep(home, lesson, source, run, (old.id, *_rougher(home, lesson, old)), overrules=asked)
     with home.change(f"lifted in turn {short(lesson.turn.id)}", run) as change:
         change.add(old, fold.FORGOTTEN)
     return None
@@ -75,20 +75,27 @@ def _repeat(home: Home, lesson: Lesson, old: Memory, source: str, run: str) -> s
     widened = lesson.everywhere and old.project is not None and not _is_guarded(old)
     rough = keep.is_untouched(old) and old.source.conversation == lesson.turn.source.conversation
     if widened or (rough and lesson.text):
-        lesson = replace(lesson, text=lesson.text or old.text, everywhere=lesson.everywhere or old.project is None)
-        return keep.keep(home, lesson, source, run, (old.id,), overrules=widened)
+        everywhere, repeats = lesson.everywhere or old.project is None, occasions(old) if widened else ()
+        cues = tuple(dict.fromkeys((*old.cues, *lesson.cues)))
+        lesson = replace(
+            lesson,
+            text=lesson.text or old.text,
+            cues=cues,
+            everywhere=everywhere,
+        )
+        return keep.keep(home, lesson, source, run, (old.id,), overrules=widened, repeats=repeats)
     with home.change(f"said again in turn {short(lesson.turn.id)}", run) as change:
         # A memory that comes up in every conversation would otherwise gather cues without end.
         cues = lesson.cues[: max(0, 6 - len(old.cues))]
         strengthen(change, old, keep.as_memory(home, replace(lesson, text=old.text, cues=cues), source))
-        for copy in memories.get_many(home.db, set(_rougher(home, lesson)) - {old.id}).values():
+        for copy in memories.get_many(home.db, _rougher(home, lesson, old)).values():
             change.add(copy, fold.SUPERSEDED, by=old.id)
     return None
 
 
 def _dispute(home: Home, lesson: Lesson, old: Memory, source: str, run: str) -> str | None:
     text = lesson.text or f"No longer holds: {one_line(old.text, 400)}"
-    created = keep.keep(home, replace(lesson, text=text), source, run)
+    created = keep.keep(home, replace(lesson, text=text), source, run, _rougher(home, lesson, old))
     new = memories.get(home.db, created) if created else None
     if new and old.id not in memories.conflicts(home.db, [new.id]).get(new.id, ()):
         with home.change(f"departs from {short(old.id)}, which only the user may retire", run) as change:
@@ -115,7 +122,7 @@ def _saved_by_agent(lesson: Lesson, known: list[Memory]) -> Memory | None:
     return None
 
 
-def _rougher(home: Home, lesson: Lesson) -> tuple[str, ...]:
+def _rougher(home: Home, lesson: Lesson, but: Memory | None = None) -> tuple[str, ...]:
     """What the rules made of the same words, which the LLM's wording replaces."""
     quoted, source = set(terms(lesson.quote)), lesson.turn.source
     return tuple(
@@ -123,6 +130,7 @@ def _rougher(home: Home, lesson: Lesson) -> tuple[str, ...]:
         for old in memories.from_turns(home.db, [str(source.turn)])
         if old.source.conversation == source.conversation
         and keep.is_untouched(old)
+        and old != but
         and (old.project is not None or lesson.everywhere)
         and 2 * len(quoted.intersection(terms(old.source.quote or ""))) > len(quoted)
     )

@@ -18,7 +18,9 @@ from afterword.llm.calls import PROGRAMS, Call, LlmError, LlmUnavailable
 
 # Claude Code and Gemini CLI read the file behind @path, and Codex the skill behind $name, and send it unredacted.
 # None acts on the full-width signs, which a model reads as the same.
-_DISARMED, _RESTORED = str.maketrans("@$", "＠＄"), str.maketrans("＠＄", "@$")
+_DISARMED = str.maketrans("@$", "＠＄")
+# Its input closes when we end, however that comes about. Nothing else would stop a hung program after a killed worker.
+_WATCHDOG = 'read _; kill -s KILL -- "-$0"; rm -rf -- "$1"'
 # The worker inherits these from the conversation that started it. They would tie our call to that one, or to its editor.
 _OF_A_SESSION = re.compile(
     r"CLAUDECODE|CLAUDE_PROJECT_DIR|CLAUDE_CODE_(?:SESSION_ID|ENTRYPOINT|SSE_PORT)|CODEX_THREAD_ID"
@@ -75,14 +77,30 @@ class Program:
             )
         except OSError as error:
             raise LlmUnavailable(f"Cannot run {self.path}: {error.strerror}. Install it again.") from error
-        with child:
+        with child, self._watched(child.pid):
             try:
                 output, errors = child.communicate(given, self.call.timeout)
             except subprocess.TimeoutExpired as error:
                 raise self.call.too_slow() from error
             finally:
-                system.kill(child.pid, group=True)
+                if child.returncode is None:
+                    system.kill(child.pid, group=True)
         return Ran(child.returncode, output, errors)
+
+    @contextlib.contextmanager
+    def _watched(self, group: int) -> Iterator[None]:
+        if not system.HAS_WORKER:
+            yield
+            return
+        quiet, command = subprocess.DEVNULL, ["/bin/sh", "-c", _WATCHDOG, str(group), str(self.folder)]
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, env={"PATH": os.defpath}, start_new_session=True
+        ) as watchdog:
+            try:
+                yield
+            finally:
+                watchdog.kill()
+                watchdog.wait()
 
     def failure(self, ran: Ran, said: str | None) -> LlmError:
         """`said` is the program's own account, or None if it never got as far. That may quote us, so it is not passed on."""
@@ -96,7 +114,8 @@ class Program:
 
 
 def restored(reply: str) -> str:
-    return reply.translate(_RESTORED)
+    """In JSON, where the signs may be written as escapes."""
+    return re.sub(r"(?i)＄|\\uff04", "$", re.sub(r"(?i)＠|\\uff20", "@", reply))
 
 
 @contextlib.contextmanager

@@ -43,7 +43,7 @@ def provider_for(home: Home, host: str | None = None) -> str | None:
     """Who may be sent a text. With `agent`, that is only the program that it came from."""
     provider = home.settings.llm.provider
     if provider == "agent":
-        return host if host in PROGRAMS else None
+        return host if host in PROGRAMS and host in (home.settings.llm.programs or PROGRAMS) else None
     return None if provider == "none" else provider
 
 

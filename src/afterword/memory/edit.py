@@ -28,15 +28,17 @@ def edit(home: Home, place: Project, old: Memory, edited: Memory, reason: str = 
     claim = old.claim
     if claim and claim.value.lower() in old.text.lower() and claim.value.lower() not in edited.text.lower():
         claim = None
+    from afterword.memory.save import occasions, save
+
     successor = replace(
         _stated_now(home, edited),
+        # Briefings put the most often repeated first, and better wording must not cost a rule its place.
+        repeats=occasions(old) if old.repeats else (),
         claim=claim,
         supersedes=(old.id,),
         file_hashes=hashes_for(home, old, place),
         data=unretired(old),
     )
-    from afterword.memory.save import save
-
     return save(home, successor, reason=reason, place=place)
 
 

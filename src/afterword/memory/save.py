@@ -12,7 +12,7 @@ from afterword.memory.decide import OCCASIONS, Neighbour, by_person, decide, wei
 from afterword.memory.fingerprints import hashes_for
 from afterword.memory.validation import validated
 from afterword.projects import Project
-from afterword.records import Memory, Saved, short
+from afterword.records import Memory, Saved, Source, short
 from afterword.search import embedding
 from afterword.search.heat import unretired
 from afterword.store import fold, memories
@@ -43,7 +43,7 @@ def save(
     automatic = bool(memory.source.by_model and (reason or run) and memory.kind not in OCCASIONS)
     near = neighbours.alike(home, memory, vectors.get(memory.text))
     near = [replace(n, relation="distinct") if n.relation == "rival" and n.memory.id in apart else n for n in near]
-    near += neighbours.turned_down(home, memory, vectors.get(memory.text)) if automatic else []
+    near += neighbours.turned_down(home, memory, vectors.get(memory.text)) if automatic and not overrules else []
     with home.change(reason if reason or memory.supersedes else _reason(near), run) as change:
         saved = write(home, change, memory, near, automatic=automatic, overrules=overrules)
         if change.events:
@@ -72,7 +72,9 @@ def write(
     if decided.action == "repeat":
         strengthen(change, kept, memory)
     else:
-        change.save(kept)
+        change.save(replace(kept, repeats=()))
+        for source in kept.repeats if decided.replaced else ():
+            change.add(kept, fold.REPEATED, source=source)
     for old in decided.replaced:
         change.add(old, fold.SUPERSEDED, by=kept.id)
     for old in decided.rivals:
@@ -81,6 +83,11 @@ def write(
     if decided.action == "repeat":
         return Saved(kept.id, "duplicate", rivals)
     return Saved(kept.id, "superseded" if decided.replaced else "created", rivals)
+
+
+def occasions(memory: Memory) -> tuple[Source, ...]:
+    """The conversations in which it came up, for its next version to keep. Their quotes stay with this one."""
+    return tuple(replace(source, quote=None) for source in (memory.source, *memory.repeats) if source.conversation)
 
 
 def strengthen(change: Change, old: Memory, repeat: Memory) -> None:

@@ -23,7 +23,7 @@ def at_start(scene: Scene) -> str:
     db, project, today = scene.db, scene.project.key, day(scene.now)
     clock, learned = ledger.last_clock(db), _learned(scene)
     trouble = _trouble(scene) if db.meta(_WARNED) != today else ""
-    if learned or trouble:
+    if trouble or clock != review.told(db, project):
         with contextlib.suppress(AfterwordError):
             with db.write(patience=_PATIENCE):
                 review.note_told(db, project, clock)

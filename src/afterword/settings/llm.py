@@ -19,6 +19,9 @@ class Llm:
         "`none`; `agent` (only for learning, each conversation by the program that it came from); one program for every "
         "task (`claude`, `codex` or `gemini`); `anthropic`; or `openai` (any such server, or Ollama).",
     )
+    programs: tuple[str, ...] = setting(
+        (), "With `agent`, the programs that may read their conversations. By default all."
+    )
     url: str = setting("", "The server's address, such as http://127.0.0.1:8080/v1. Optional for `anthropic`.")
     key_variable: str = setting("", "The environment variable that holds the key. ANTHROPIC_API_KEY for `anthropic`.")
     command: str = setting("claude", "The command that starts Claude Code.")

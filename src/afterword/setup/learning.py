@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from afterword.errors import BadInput
 from afterword.home import Home
@@ -23,7 +23,10 @@ def check(choice: str | None) -> None:
         raise BadInput(f"There is no way {choice!r} to learn. Use agent or rules.")
 
 
-def is_chosen(settings: Settings) -> bool:
+def is_chosen(settings: Settings, hosts: Sequence[str]) -> bool:
+    """A yes for one program is not a yes for the next."""
+    if settings.llm.provider == "agent" and set(hosts) - set(settings.llm.programs or PROGRAMS):
+        return False
     return settings.llm.provider != "none" or not (settings.learning.with_llm and settings.learning.enabled)
 
 
@@ -45,28 +48,34 @@ def terms(settings: Settings, hosts: Sequence[str]) -> str:
     return "\n".join([opening, *lines, "With a no, it learns by rules alone and sends nothing."])
 
 
-def choose(home: Home, choice: str) -> None:
+def choose(home: Home, choice: str, hosts: Sequence[str]) -> None:
     values: dict[str, object] = {"learning.with_llm": choice == "agent"}
     if choice == "agent":
         days = home.settings.learning.backlog_days or _BACKLOG_DAYS
-        values = {"learning.backlog_days": days, "llm.provider": "agent", "learning.enabled": True} | values
+        earlier = (home.settings.llm.programs or PROGRAMS) if home.settings.llm.provider == "agent" else ()
+        values["llm.programs"] = sorted({*earlier, *hosts})
+        values |= {"learning.backlog_days": days, "llm.provider": "agent", "learning.enabled": True}
     elif home.settings.llm.provider == "agent":
         values["llm.provider"] = "none"
-    for key, value in values.items():
-        settings_file.change(home.config_path, key, value)
-    home.reload_settings()
+    _change(home, values)
     backlog.note_switch(home, choice == "agent")
     with home.db.write():
         spend.resume(home.db)
 
 
-def withdraw(home: Home) -> None:
+def withdraw(home: Home, hosts: Sequence[str]) -> None:
     """After `uninstall`, a worker that some command starts must not go on spending. The next `setup` asks again."""
-    if home.settings.llm.provider == "agent":
-        settings_file.change(home.config_path, "llm.provider", "none")
-        settings_file.change(home.config_path, "learning.backlog_days", 0)
-        home.reload_settings()
-        backlog.note_switch(home, on=False)
+    if home.settings.llm.provider != "agent":
+        return
+    left = sorted(set(home.settings.llm.programs or PROGRAMS) - set(hosts))
+    _change(home, ({} if left else {"llm.provider": "none", "learning.backlog_days": 0}) | {"llm.programs": left})
+    backlog.note_switch(home, on=bool(left))
+
+
+def _change(home: Home, values: Mapping[str, object]) -> None:
+    for key, value in values.items():
+        settings_file.change(home.config_path, key, value)
+    home.reload_settings()
 
 
 def standing(settings: Settings) -> str:
@@ -76,8 +85,10 @@ def standing(settings: Settings) -> str:
         return "Learning is switched off."
     if provider == "none" or not settings.learning.with_llm:
         return "It learns by rules alone. `afterword setup --learn-with agent` learns far more, on your agent's quota."
-    reader = "the program that it came from" if provider == "agent" else f"the provider {provider}"
+    titles = " or ".join(PROGRAMS[name][0] for name in PROGRAMS if name in (settings.llm.programs or PROGRAMS))
+    reading = f"Each conversation with {titles} is read for lessons by that program"
+    reading = reading if provider == "agent" else f"Each conversation is read for lessons by the provider {provider}"
     return (
-        f"Each conversation is read for lessons by {reader}, within {settings.llm.daily_tokens:,} tokens a day. "
+        f"{reading}, within {settings.llm.daily_tokens:,} tokens a day. "
         "`afterword setup --learn-with rules` stops that."
     )

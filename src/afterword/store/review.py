@@ -31,10 +31,15 @@ def count_unreviewed(db: Database, project: str) -> int:
 
 def untold(db: Database, project: str) -> tuple[int, list[Memory]]:
     """How many were learned since `note_told`, and the foremost of them."""
-    where, values = f"WHERE {_LEARNED} AND clock > ?2", (project, db.meta(_TOLD + project, 0))
+    where, values = f"WHERE {_LEARNED} AND clock > ?2", (project, told(db, project))
     number = int(db.value(f"SELECT count(*) FROM memories m {where}", *values))
     order = "json_array_length(record, '$.repeats') DESC, observed DESC"
     return number, memories.select(db, f"{where} ORDER BY {order} LIMIT 1", *values) if number else []
+
+
+def told(db: Database, project: str) -> int:
+    """The ledger's clock when the user was last told."""
+    return int(db.meta(_TOLD + project, 0))
 
 
 def note_told(db: Database, project: str, clock: int) -> None:

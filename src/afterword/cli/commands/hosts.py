@@ -73,10 +73,8 @@ def setup(
         _print_snippets(run, client)
         return
     # --yes does not answer this one, because it spends the user's quota.
-    can_ask = sys.stdin.isatty() and not (run.yes or dry_run or agent_session(os.environ))
-    if learn_with is None and can_ask and not learning.is_chosen(settings := _settings()):
-        click.echo(learning.terms(settings, [host.name for host in install.chosen(hosts)] or ["claude"]), err=True)
-        learn_with = "agent" if click.confirm("Learn with your agent?", default=True, err=True) else "rules"
+    if learn_with is None and sys.stdin.isatty() and not (run.yes or dry_run or agent_session(os.environ)):
+        learn_with = _ask_how_to_learn([host.name for host in install.chosen(hosts)] or ["claude"])
     if dry_run and not instructions:
         # Opening the library would create the store.
         done = install.set_up(home_path(), hosts, dry_run=True)
@@ -90,6 +88,17 @@ def setup(
     if done.transcripts:
         closing += f" Importing {count(done.transcripts, 'transcript')} in the background, newest first."
     _report(run, done, closing if dry_run else f"{closing}\n{learning.standing(_settings())}")
+
+
+def _ask_how_to_learn(hosts: list[str]) -> str | None:
+    settings = _settings()
+    if learning.is_chosen(settings, hosts):
+        return None
+    click.echo(learning.terms(settings, hosts), err=True)
+    if click.confirm("Learn with your agent?", default=True, err=True):
+        return "agent"
+    # A no for one more program does not take back the yes for the others.
+    return None if settings.llm.provider == "agent" else "rules"
 
 
 def _settings() -> Settings:
