@@ -8,11 +8,10 @@ import pytest
 from afterword.memory.save import save
 from afterword.records import Memory, Source, new_id
 
-PAIRS = [
-    line.split(" | ")
-    for line in (Path(__file__).parent / "data/note_pairs.txt").read_text(encoding="utf-8").splitlines()
-    if not line.startswith("#")
-]
+
+def pairs(name):
+    lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
+    return [line.split(" | ") for line in lines if not line.startswith("#")]
 
 
 @pytest.fixture
@@ -45,18 +44,24 @@ def texts(memory):
     return [found.text for found in memory.memories()]
 
 
-def test_labelled_pairs_lose_no_fact_and_most_are_told_apart(memory, embedded, tmp_path):
-    seen, total = Counter(), Counter(label for label, _, _ in PAIRS)
-    for number, (label, first, second) in enumerate(PAIRS):
+@pytest.mark.parametrize(
+    ("name", "folded", "flagged", "misflagged"),
+    [("note_pairs.txt", 0.9, 0.8, 0.08), ("reworded_pairs.txt", 0.55, 0.6, 0.25)],
+)
+def test_labelled_pairs_lose_no_fact_and_most_are_told_apart(
+    memory, embedded, tmp_path, name, folded, flagged, misflagged
+):
+    seen, total = Counter(), Counter(label for label, _, _ in pairs(name))
+    for number, (label, first, second) in enumerate(pairs(name)):
         (folder := tmp_path / str(number)).mkdir()
         old, new = (memory.remember(text, project=folder) for text in (first, second))
         assert label == "repeat" or new.outcome != "duplicate", (first, second)
         assert label != "distinct" or new.outcome == "created", (first, second)
         seen[label, "folded"] += new.outcome == "duplicate"
         seen[label, "flagged"] += new.outcome == "superseded" or old.id in new.conflicts
-    assert seen["repeat", "folded"] >= 0.9 * total["repeat"]
-    assert seen["change", "flagged"] >= 0.8 * total["change"]
-    assert seen["distinct", "flagged"] <= 0.08 * total["distinct"]
+    assert seen["repeat", "folded"] >= folded * total["repeat"]
+    assert seen["change", "flagged"] >= flagged * total["change"]
+    assert seen["distinct", "flagged"] <= misflagged * total["distinct"]
 
 
 def test_notes_that_share_only_a_subject_do_not_conflict(memory, embedded):
@@ -184,8 +189,8 @@ def test_the_gate_thins_automatic_saves_only(memory, distil, embedded):
 
 
 def test_a_freely_reworded_repeat_folds_unless_that_is_switched_off(memory, embedded):
-    old = memory.remember("The worker crashes when the queue is empty.")
-    assert memory.remember("An empty queue makes the scheduler crash.").outcome == "created"
-    assert memory.remember("An empty queue makes the worker crash.").id == old.id
+    old = memory.remember("The mobile app talks to the backend through GraphQL.")
+    assert memory.remember("GraphQL is how the admin panel communicates with the backend.").outcome == "created"
+    assert memory.remember("GraphQL is how the mobile app communicates with the backend.").id == old.id
     memory.set_config("learning.fold_reworded", False)
-    assert memory.remember("An empty queue makes the worker crash.").outcome == "created"
+    assert memory.remember("GraphQL is how the mobile app communicates with the backend.").outcome == "created"

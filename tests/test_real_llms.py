@@ -85,3 +85,21 @@ def test_codex_gives_its_newer_models_no_tools_either(user, program):
         False,
         True,
     )
+
+
+def test_a_conversation_that_ends_is_learned_from_unattended(user, program):
+    """The worker is started by a hook, with a PATH on which there is no agent program and no Node.js."""
+    user.ask("setup", "--host", "claude", env=program.env)
+    user.ask("worker", "stop")
+    with closing(sqlite3.connect(user.store / "memory.db")) as store, store:
+        store.execute("UPDATE conversations SET updated = unixepoch() * 1000")
+    with program.scripted(answer(program)) as (model, _):
+        bare = program.env | model | {"PATH": str(user.root)}
+        user.fire("SessionStart", source="startup", env=bare)
+        user.ask("worker", "wait")
+        assert user.ask("list") == []
+        user.fire("SessionEnd", reason="other", env=bare)
+        user.ask("worker", "stop")
+        user.fire("SessionStart", source="startup", session="two", env=bare)
+        user.ask("worker", "wait")
+    assert "releases on Tuesdays" in user.fire_raw("SessionStart", source="startup", session="three")["systemMessage"]

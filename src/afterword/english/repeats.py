@@ -28,9 +28,15 @@ def may_be_reworded(old: Statement, new: Statement) -> bool:
     """Whether nothing rules out a repeat, of the small differences that a model of entailment reads past."""
     if old.amounts != new.amounts or old.announces_change != new.announces_change or old.respells(new):
         return False
-    if _is_foreign(old) or _is_foreign(new) or roles_differ(old, new):
+    if _is_foreign(old) or _is_foreign(new) or _directions_differ(old, new):
+        return False
+    # "After X, Y" is "Y after X" turned about, and harmlessly.
+    if _opens_with_clause(old) == _opens_with_clause(new) and roles_differ(old, new):
         return False
     if _names(old) - new.all_keys or _names(new) - old.all_keys:
+        return False
+    # The model takes the cart page for the checkout page. Verbs may be exchanged, but not things.
+    if _things(old) - new.all_keys and _things(new) - old.all_keys:
         return False
     if old.keys == new.keys and bool(old.denied) != bool(new.denied):
         return False
@@ -41,6 +47,25 @@ def may_be_reworded(old: Statement, new: Statement) -> bool:
     one, other = ([word.written for word in side.words if word.role != "break"] for side in (old, new))
     edits = [edit for edit in SequenceMatcher(None, one, other, autojunk=False).get_opcodes() if edit[0] != "equal"]
     return len(edits) > 1 or any(max(b - a, d - c) > 2 for _, a, b, c, d in edits)
+
+
+def _opens_with_clause(statement: Statement) -> bool:
+    written = [word.written for word in statement.words]
+    return "," in written and written[0] in ("after", "before", "when", "whenever", "if", "on", "in", "for")
+
+
+def _things(statement: Statement) -> set[str]:
+    """Roughly its nouns: the subject, and the two words that open a phrase or follow a command's verb."""
+    things, left = set(statement.subject if statement.verb < len(statement.words) else ()), 2
+    for at, word in enumerate(statement.words):
+        if at == statement.verb:
+            left = 2
+        elif word.counts and left:
+            left -= 1
+            things.update(() if word.written.endswith(("ed", "ly")) else [word.key])
+        elif not word.counts:
+            left = 0 if word.written in vocabulary.AUXILIARIES else 2
+    return things
 
 
 def _names(statement: Statement) -> set[str]:
@@ -81,8 +106,7 @@ def _says_the_same(old: Statement, new: Statement) -> bool:
     return not any(_says_more(one, other) for one, other in ((old, new), (new, old))) and not roles_differ(old, new)
 
 
-def roles_differ(old: Statement, new: Statement) -> bool:
-    """The same words can say the opposite: "A calls B" and "B calls A", or "from A to B" and "to A from B"."""
+def _directions_differ(old: Statement, new: Statement) -> bool:
     shared = old.keys & new.keys
     for markers in _DIRECTIONS:
         one, other = old.after(*markers) & shared, new.after(*markers) & shared
@@ -91,8 +115,13 @@ def roles_differ(old: Statement, new: Statement) -> bool:
     for one_side, other_side in ((old, new), (new, old)):
         if one_side.after("from") & other_side.after("to", "into") or _only_voice_differs(one_side, other_side):
             return True
+    return False
+
+
+def roles_differ(old: Statement, new: Statement) -> bool:
+    """The same words can say the opposite: "A calls B" and "B calls A", or "from A to B" and "to A from B"."""
     places = {word.key: at for at, word in enumerate(new.words)}
-    return any(
+    return _directions_differ(old, new) or any(
         _turned_about(old, at, new, places[word.key])
         for at, word in enumerate(old.words)
         if word.key in places

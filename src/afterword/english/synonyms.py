@@ -19,6 +19,8 @@ _PHRASES = tuple(
             "",
         ),
         (r"(?:depends?|rel(?:y|ies)) on|(?:has|have|needs?) to", "needs"),
+        (r"(only [^.;,]{1,40}?) (?:can|may)(?! not)", r"\1"),
+        (r"once(?= you| we)", "after"),
         (r"at most|no more than|up to|(?:limited|restricted) to|limit", "maximum"),
         (r"at least|no (?:fewer|less) than", "minimum"),
         (r"(?:more|greater|larger|bigger|longer|higher|slower|older) than|over(?= [$€£]?\d)", "above"),
@@ -26,6 +28,7 @@ _PHRASES = tuple(
         (r"(?:turn|switch)(?:ed|s)? off|(?<=is )off|(?<=are )off", "disabled"),
         (r"(?:turn|switch)(?:ed|s)? on|(?:(?<=is )|(?<=are ))on(?= by| in| for|\W*$)", "enabled"),
         (r"((?-i:[A-Z]{2,}))(v?\d+)", r"\1 \2"),
+        (r"every other(?= day| week| month| year)", "every 2"),
         (r"by hand", "manually"),
         (
             r"last(?= for| \d| (?:an?|one|two|three|four|five|six|seven|eight|nine|ten|\w+teen|\w+ty) \w+\W*$)|good for",
@@ -42,6 +45,7 @@ _PHRASES = tuple(
         (r"(?<=\w) (?:rather than|instead of|in place of)", ", not"),
         (r"rather than|instead of", "not"),
         (r"(?:not|never) ([^.;,]{1,80}?) without", r"\1 needs"),
+        (r"(?:keep|kept|leave|left|stays?)((?: [^.;,]{1,60}?)?) out of", r"not\1 in"),
         (r"(?:can|may)(?= [^.;,]{0,40}\b(?:maximum|only))", ""),
         (r"without|with no", ", not"),
     )
