@@ -14,7 +14,7 @@ from afterword.errors import AfterwordError, BadInput
 from afterword.models import loader
 from afterword.settings import Settings
 from afterword.settings import file as settings_file
-from afterword.store import changes, index, injections, ledger, tombstones
+from afterword.store import changes, index, injections, ledger, projection, tombstones
 from afterword.store.database import Database
 from afterword.text.clean import clean, without_private
 from afterword.text.erased import Scrubber
@@ -82,6 +82,7 @@ class Home:
         except OSError as error:
             raise AfterwordError(f"Cannot create {path}: {error.strerror}. Set AFTERWORD_HOME elsewhere.") from error
         self.db = Database(path / "memory.db", patience=patience)
+        projection.finish_upgrade(self.db)
 
     def close(self) -> None:
         self.db.close()

@@ -29,6 +29,12 @@ _ON_PURPOSE = re.compile(
     r"\b(?:on purpose|deliberate(?:ly)?|intentional(?:ly)?|by design|workaround|gotcha|must (?:not|never|stay|remain|be kept))\b"
     r"|(?:^|[.;—] )(?:do not|don't|never) \w+"
 )
+_FIXES = re.compile(
+    r"\b(?:fix(?:ed|es)?|needs?|needed|missing|requires?|solved|instead|(?:is|are|does|do)(?:n't| not))\b"
+)
+_PASSES_OVER = re.compile(
+    r"pre-?existing|unrelated|not related|\blet me (?:check|look|see|verify|trace|find|fix (?:it|th|both))"
+)
 _WHY = re.compile(r"\b(?:because|so that|otherwise|due to|to (?:avoid|prevent)|revert)\b")
 _UNDONE = re.compile(
     r"\b(?:reverted|rolled back|ripped out|abandoned|did(?:n't| not) work|(?:removed|dropped) the|must|never)\b"
@@ -80,6 +86,15 @@ def explains_code(passage: str, kinds: set[Kind], *, is_commit: bool) -> bool:
     return bool(
         _ON_PURPOSE.search(text) or ("finding" in kinds and (_UNDONE.search(text) or (is_commit and _WHY.search(text))))
     )
+
+
+def tells_of_a_fix(sentence: str) -> bool:
+    return bool(_FIXES.search(_plain(sentence)))
+
+
+def passes_over(sentence: str) -> bool:
+    """It says of an error that it is someone else's, or only that it will be looked at."""
+    return bool(_PASSES_OVER.search(_plain(sentence)))
 
 
 def is_chore(sentence: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from afterword.text.shell import error_lines
@@ -25,6 +26,33 @@ _LOG_PREFIX = re.compile(r"^[\W\dTZ]*\d\d:\d\d[\W\dZ]*")
 _PASSED = re.compile(r"\s*[✓✔]")
 _QUESTION = re.compile(r"\s*(?:what|how|explain|is|are|does|can|difference|give me|tell me)", re.IGNORECASE)
 _ABOUT_US = re.compile(r"\b(?:we|our|us|you|here|this|these)\b", re.IGNORECASE)
+
+
+_LEAD_IN = re.compile(
+    r"^(?:(?:yes|yeah|ok(?:ay)?|so|now|and|then|also|just|please|let'?s|(?:can|could) (?:you|we)|you need to) )+"
+)
+_NO_REQUEST = re.compile(
+    r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|but|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
+    r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )|\b(?:this|that|these|above|fails|failed|\d+)\b|https?:|[=@{>]|^\w+ severity"
+)
+# What is asked for in nearly every conversation, and says nothing of how this person wants it done.
+_CHORES = frozenset(
+    terms(
+        """commit push create open make pr prs pull request merge branch changes change git main run fix lint test tests ci
+        failing fails actions review check look take address comments comment double implement build errors local conflicts code
+        update please issue issues plan last new one time lets just also latest"""
+    )
+)
+
+
+def may_be_a_request(clause: str) -> bool:
+    """False for what is plainly a remark, a question, a reply or a paste. Another language passes."""
+    return not _NO_REQUEST.search(_LEAD_IN.sub("", clause.lower().replace("’", "'")))
+
+
+def is_chore(words: Iterable[str]) -> bool:
+    """Whether these terms are all of routine work."""
+    return _CHORES.issuperset(words)
 
 
 @dataclass(frozen=True, slots=True)

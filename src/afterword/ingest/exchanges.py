@@ -8,17 +8,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from afterword.english import conclusions
-from afterword.english.requests import request_in
+from afterword.english.requests import is_chore, request_in
 from afterword.projects import is_inside
 from afterword.records import COMMIT, PLAN, PULL_REQUEST, SUMMARY, ToolCall, Turn
 from afterword.text.prompts import answers_in, handed_plan, own_words
 from afterword.text.prose import Sentence, heading_of, joined, prose
 from afterword.text.sizes import one_line
-from afterword.text.terms import terms
 
-_CHORES = frozenset(
-    terms("commit push create open pr pull request merge branch changes git main run fix lint tests ci")
-)
 _CHOICE = re.compile(r"(?<![\w.#/-])#?(\d\d?)(?:\s*(?:-|–|to)\s*(\d\d?))?(?![\w/-]|\.\d)")
 _REQUEST = 400
 
@@ -71,7 +67,7 @@ class Exchange:
     @cached_property
     def is_task(self) -> bool:
         """Not thanks, and not a chore such as committing."""
-        subjects = set(request_in(self.request).subjects) - _CHORES
+        subjects = [word for word in request_in(self.request).subjects if not is_chore([word])]
         return len(subjects) >= (2 if self.changed else 3 if self.turns or self.calls else 6)
 
     @cached_property

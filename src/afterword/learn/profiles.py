@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from afterword.english.lessons import grammar, prose, references
-from afterword.english.lessons.grammar import pattern
+from afterword.english import rules
 from afterword.english.repeats import repeats
 from afterword.english.statements import read
 from afterword.home import Home
@@ -16,7 +15,9 @@ from afterword.learn.results import Attribute, Profile
 from afterword.memory.save import save
 from afterword.records import Memory, Source, new_id
 from afterword.store import distilled, memories
+from afterword.text.prompts import own_words
 from afterword.text.sizes import one_line
+from afterword.text.split import sentences
 from afterword.text.terms import overlap, terms
 
 USER = "user"
@@ -32,7 +33,9 @@ _SAYS = {
 _ONLY_SAVED = {"opinion": r"(?:thinks?|believes?) ", "goal": r"wants? to ", "trait": r"(?:is|am) (?!\w+ing\b)"}
 _CONFIDENCE = {"preference": 0.7, "role": 0.7, "trait": 0.7, "interest": 0.7, "habit": 0.6, "goal": 0.6, "opinion": 0.6}
 _SAME = 0.6  # overlap of terms
-_ABOUT_THE_TASK = pattern(r"^i (?:really )?\w+ (?:the|your|option|how|what|#?\d|[abc])\b|\b(?:this|that|here|now)\b")
+_ABOUT_THE_TASK = re.compile(
+    r"(?i)^i (?:really )?\w+ (?:the|your|option|how|what|#?\d|[abc])\b|\b(?:this|that|here|now)\b"
+)
 
 
 def profile(home: Home, subject: str) -> Profile:
@@ -91,13 +94,10 @@ def _from_memories(saved: list[Memory], subject: str) -> Iterator[Attribute]:
 
 def _from_turns(home: Home, subject: str) -> Iterator[Attribute]:
     for turn in distilled.first_person_turns(home.db, None if subject == USER else subject):
-        for sentence in (grammar.bare(line) for paragraph in prose.paragraphs(turn.text) for line in paragraph):
-            kind = _type_of(sentence, "I", saved=False)
-            doubtful = kind and any(
-                rule.search(sentence) for rule in (grammar.QUESTION, grammar.PASSING, _ABOUT_THE_TASK)
-            )
-            if kind and not doubtful and not references.points_outside(sentence) and len(sentence) <= 200:
-                text, where = prose.finished(sentence), (turn.project,)
+        for text in map(rules.finished, sentences(own_words(turn.text))):
+            kind = _type_of(text, "I", saved=False)
+            if kind and rules.is_settled(text) and not _ABOUT_THE_TASK.search(text) and len(text) <= 200:
+                where = (turn.project,)
                 yield Attribute(
                     type=kind,
                     text=text,

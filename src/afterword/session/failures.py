@@ -3,37 +3,27 @@
 from __future__ import annotations
 
 import itertools
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from afterword.home import Home
-from afterword.records import ToolCall, Turn, short
+from afterword.ingest.fixes import what_fixed
+from afterword.records import short
 from afterword.session.block import Offer
 from afterword.session.scene import Scene
-from afterword.store import archive, attempts
-from afterword.store.attempts import Attempt, Failure
-from afterword.text.shell import command_shape, error_lines, error_shape, is_shell
+from afterword.store import attempts
+from afterword.store.attempts import Attempt
+from afterword.store.database import hash64
+from afterword.text.diagnostics import diagnostics, shared
+from afterword.text.shell import error_lines
 from afterword.text.sizes import one_line
-from afterword.text.split import sentences
-from afterword.text.terms import overlap, terms
+from afterword.text.terms import terms
 from afterword.times import day, from_ms
 
 _KEEPS_FAILING = 2
 _FORGIVEN_AFTER = timedelta(days=30)
 _FAILURES_SEARCHED = 500
-_SAME_ERROR = 0.75
-# A success later than this many turns and calls after the failure is probably about something else.
-_REACH = 30
-_ONLY_LOOKS = re.compile(
-    r"(?:cat|ls|grep|rg|find|head|tail|sed -n|echo|pwd|which|wc|git (?:status|diff|log|show|branch))\b"
-)
-_EXPLAINS = re.compile(
-    r"\b(?:fix(?:ed|es)?|because|caused?|problem|issue|needs?|needed|missing|solved|resolved|instead)\b", re.IGNORECASE
-)
-_EVERY_FAILURE = frozenset(terms("error fail failed failure exit code status test tests command tool use"))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,7 +64,7 @@ def trouble_with(home: Home, project: str, shape: int, *, depth: int = 50) -> Tr
         successes=successes,
         error=one_line(" ".join(error_lines(last.error, 1)), 200),
         last=from_ms(last.time),
-        fix=next((text for _, text in known_fixes(home, project, last.error)), None),
+        fix=next((offer.text for offer in known_fixes(home, project, last.error)), None),
     )
 
 
@@ -116,74 +106,16 @@ def note_outcome(scene: Scene, time: int) -> None:
         scene.notes.attempt = Attempt(what, moment.error is not None, "\n".join(error_lines(error)), time)
 
 
-@lru_cache(maxsize=2 * _FAILURES_SEARCHED)
-def _signature(output: str) -> tuple[frozenset[str], ...]:
-    found = (frozenset(terms(error_shape(line))) for line in error_lines(output))
-    return tuple(held for held in found if len(held - _EVERY_FAILURE) >= 2)
-
-
-def _is_same(one: tuple[frozenset[str], ...], other: tuple[frozenset[str], ...]) -> bool:
-    """The most telling line of each must be among the other's."""
-
-    def among(line: frozenset[str], lines: tuple[frozenset[str], ...]) -> bool:
-        return any(overlap(set(line), set(candidate)) >= _SAME_ERROR for candidate in lines)
-
-    return bool(one and other) and among(one[-1], other) and among(other[-1], one)
-
-
-def known_fixes(home: Home, project: str, error: str) -> Iterator[tuple[str, str]]:
-    """Subject and text, newest first."""
-    wanted = _signature(error if len(error) < 8000 else f"{error[:4000]}\n{error[-4000:]}")
-    earlier = attempts.failures(home.db, project, _FAILURES_SEARCHED) if wanted else []
-    for failure in itertools.islice((one for one in earlier if _is_same(wanted, _signature(one.output))), 10):
-        if text := _what_fixed(home, failure):
-            yield f"fix:{failure.number}", text
-
-
-def _what_fixed(home: Home, failure: Failure) -> str | None:
-    """What happened between a failure and the next success of the same command, or of a variation of it."""
-    failed, *later = [entry for _, entry in archive.timeline(home.db, failure.conversation, failure.position, _REACH)]
-    if not isinstance(failed, ToolCall) or not is_shell(failed.name):
-        return None
-    worked = next(
-        (
-            at
-            for at, call in enumerate(later)
-            if isinstance(call, ToolCall) and call.failed is False and _is_retry(failed, call)
-        ),
-        None,
-    )
-    # With no retry, an agent's word that it is fixed, before the person speaks again, is the next best thing.
-    until = (
-        worked + 2
-        if worked is not None
-        else next((at for at, e in enumerate(later) if isinstance(e, Turn) and e.role == "user"), len(later))
-    )
-    between = [
-        call for call in later[: until if worked is None else worked] if isinstance(call, ToolCall) and not call.failed
-    ]
-    said = [(turn, line) for turn in later[:until] if isinstance(turn, Turn) for line in sentences(turn.text[:1500])]
-    said = [(turn, line) for turn, line in said if _EXPLAINS.search(line) and not line.endswith("?")]
-    if worked is None and not any(
-        re.search(r"(?<!not )(?<!n't )\b(?:fixed|solved|resolved)\b", line, re.IGNORECASE) for _, line in said
-    ):
-        return None
-    files = list(dict.fromkeys(call.file for call in between if call.changes_file and call.file))
-    commands = [
-        call.summary for call in between if is_shell(call.name) and not _ONLY_LOOKS.match(command_shape(call.summary))
-    ]
-    retry = later[worked] if worked is not None else None
-    if isinstance(retry, ToolCall) and command_shape(retry.summary) != command_shape(failed.summary):
-        commands.append(retry.summary)
-    steps = [f"edited {', '.join(files[:4])}"] if files else []
-    steps += [f"ran `{one_line(command, 140)}`" for command in commands[-2:]]
-    if not steps:
-        return None
-    quote = f' [{short(said[0][0].id)}] "{one_line(" ".join(line for _, line in said[:2]), 320)}"' if said else ""
-    return f"This error was met on {day(failed.time)}. What fixed it: {'; '.join(steps)}.{quote}"
-
-
-def _is_retry(failed: ToolCall, call: ToolCall) -> bool:
-    before, after = (set(command_shape(one.summary).split()) for one in (failed, call))
-    looks = _ONLY_LOOKS.match(command_shape(call.summary)) and before != after
-    return is_shell(call.name) and not looks and (before <= after or overlap(before, after) >= 0.6)
+def known_fixes(home: Home, project: str, output: str, covered: Collection[str] = ()) -> Iterator[Offer]:
+    """One for each of the output's errors that was fixed before, unless its key is `covered`."""
+    new, done = diagnostics(output), set(covered)
+    earlier = attempts.failures(home.db, project, _FAILURES_SEARCHED) if new else []
+    met = ((failure, error) for failure in earlier for error in shared(new, diagnostics(failure.output)))
+    for failure, error in itertools.islice((pair for pair in met if pair[1].key not in done), 12):
+        if fix := what_fixed(home.db, failure, error):
+            done.add(error.key)
+            said = f' "{fix.explanation}"' if fix.explanation else ""
+            name, origin = (f"[{short(fix.turn.id)}] ", fix.turn.source.conversation) if fix.turn else ("", None)
+            text = f"{name}`{one_line(error.text, 130)}` was met on {day(fix.failed.time)}. What fixed it: {fix.steps}.{said}"
+            subject = f"fix:{hash64(error.key) % 2**32:x}"
+            yield Offer(subject, text, "this error was fixed before", origin=origin, is_kept=bool(origin))

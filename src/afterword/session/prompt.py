@@ -67,11 +67,7 @@ def _with_earlier_work(scene: Scene, block: Block, prompt: str, near: list[Offer
 def at_tool(scene: Scene) -> Block:
     moment = scene.moment
     if moment.error is not None:
-        fixes = failures.known_fixes(scene.home, scene.project.key, moment.error)
-        known = (
-            Offer(subject, text, "this error was fixed before", is_kept=False)
-            for subject, text in itertools.islice(fixes, 1)
-        )
+        known = itertools.islice(failures.known_fixes(scene.home, scene.project.key, moment.error), 2)
         noted = itertools.islice(
             _recalled(scene, "\n".join(error_lines(moment.error)), "fits the error", [], strict=True), 2
         )

@@ -115,6 +115,6 @@ def _log(scene: Scene, block: Block) -> None:
         for offer, cost in zip(block.shown, costs, strict=True)
     ]
     notes.logged += [Logged(*place, offer.subject, offer.reason, 0, False) for offer in block.missed[:3]]
-    notes.used = [offer.subject for offer in block.shown if offer.is_use]
+    notes.used += [offer.subject for offer in block.shown if offer.is_use]
     shown_items = (items.get(scene.db, offer.subject) for offer in block.shown if not offer.is_use)
     notes.fired = [item.id for item in shown_items if item and item.family == reminders.FAMILY]

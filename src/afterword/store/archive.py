@@ -320,6 +320,11 @@ def cited_turn(db: Database, source: Source) -> Turn | None:
     return next(map(_turn, db.rows(f"{_TURNS} {clause}", source.turn, source.conversation)), None)
 
 
+def turn_before(db: Database, conversation: int, position: int) -> Turn | None:
+    clause = "WHERE conversation = ? AND position < ? AND text != '' ORDER BY position DESC LIMIT 1"
+    return next(map(_turn, db.rows(f"{_TURNS} {clause}", conversation, position)), None)
+
+
 def neighbours(db: Database, identifier: str, each_side: int) -> tuple[list[Turn], list[Turn]]:
     conversation, position = db.rows("SELECT conversation, position FROM turns WHERE id = ?", identifier)[0]
     sql = f"{_TURNS} WHERE conversation = ? AND text != '' AND position {{}} ? ORDER BY position {{}} LIMIT ?"

@@ -23,6 +23,8 @@ class Failure(NamedTuple):
     conversation: int
     position: int
     output: str
+    command: str
+    time: int
 
 
 def shape_of(command: str) -> int:
@@ -66,6 +68,10 @@ def failing_shapes(db: Database, project: str, limit: int) -> list[int]:
 
 
 def failures(db: Database, project: str, limit: int) -> list[Failure]:
-    """Of any tool, newest first."""
-    sql = f"SELECT t.number, t.conversation, position, output {_ARCHIVED} WHERE failed AND output != '' AND project = ?"
-    return [*map(Failure._make, db.rows(f"{sql} ORDER BY time DESC LIMIT ?", project, limit))]
+    """Of shell commands, newest first."""
+    sql = f"SELECT t.number, t.conversation, position, output, summary, coalesce(time, 0) {_ARCHIVED} WHERE failed AND shape"
+    return [
+        *map(
+            Failure._make, db.rows(f"{sql} AND output != '' AND project = ? ORDER BY time DESC LIMIT ?", project, limit)
+        )
+    ]

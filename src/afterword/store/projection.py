@@ -48,6 +48,15 @@ def rebuild(db: Database) -> None:
         refresh(db, subject)
 
 
+def finish_upgrade(db: Database) -> None:
+    """A migration is SQL, and cannot work out terms."""
+    if db.meta("terms changed"):
+        with db.write():
+            if db.meta("terms changed"):
+                rebuild(db)
+                db.set_meta("terms changed", None)
+
+
 def _write_memory(db: Database, memory: Memory, clock: int, links: dict[tuple[str, str], float]) -> None:
     columns = {
         "id": memory.id,

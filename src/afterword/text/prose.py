@@ -25,6 +25,7 @@ class Sentence:
     lead: str  # the heading, or the line ending in a colon, that it stands under
     block: int  # its paragraph or list item, counted from 0
     label: str = ""  # of the list item that it opens: a number, or "-"
+    section: str = ""  # its heading
 
 
 @cache
@@ -56,7 +57,7 @@ def prose(markdown: str) -> tuple[Sentence, ...]:
             if text.endswith(":") and at + 2 < len(tokens) and tokens[at + 2].type in ("fence", "table_open"):
                 text = f"{text[:-1]} […]"
             parts = sentences(text)
-            found += [Sentence(part, lead, at, "" if later else label) for later, part in enumerate(parts)]
+            found += [Sentence(part, lead, at, "" if later else label, heading) for later, part in enumerate(parts)]
             if parts and text.endswith(":") and token.level == 1:
                 lead = parts[-1].rstrip(":")
             label = ""

@@ -36,17 +36,26 @@ _VOLATILE = re.compile(
 _PATH = re.compile(r"(?<![\w@.~/\\-])(?:[a-z]:)?[\w.~@-]*+(?:[/\\][\w.@+-]++)++|\b[\w-]++\.[a-z]{1,4}(?=[:(]\d)")
 _ERROR_LINE = re.compile(
     r"error|exception|fatal|panic|denied|refused|not found|no such|cannot|can't|could not|couldn't|unable to|undefined"
-    r"|timed out|invalid|unknown|missing|\bERR\b|ERR_|\bE[A-Z]{5,}\b|violat|already (?:in use|exists)|locked",
+    r"|timed out|invalid|unknown|missing|\bERR\b|ERR_|(?-i:\bE[A-Z]{5,}\b)|violat|already (?:in use|exists)|locked",
     re.IGNORECASE,
 )
 _BOILERPLATE = re.compile(
-    r"exit (?:code|status):? \d+$|traceback|file \"|at \S+ \(|raise |\W*$|warning|ok\b|pass", re.IGNORECASE
+    r"exit (?:code|status):? \d+$|traceback|file \"|at \S+ \(|raise |\W*$|warning|ok\b|(?:\S+ )?\(?pass", re.IGNORECASE
+)
+_LOCATED = re.compile(r"\S+\.\w+[:(]\d+")
+_ONLY_LOOKS = re.compile(
+    r"(?:cat|ls|grep|rg|find|head|tail|sed -n|echo|pwd|which|wc|sleep|git (?:status|diff|log|show|branch))\b"
 )
 _EDGE = 400
 
 
 def is_shell(tool: str) -> bool:
     return any(word in tool.lower() for word in ("bash", "shell", "exec", "terminal"))
+
+
+def without_noise(command: str) -> str:
+    """Without a leading `cd` and the trimming of its output."""
+    return _NOISE.sub("", command).strip()
 
 
 def command_shape(command: str) -> str:
@@ -70,13 +79,33 @@ def failure_excerpt(output: str) -> str:
     """The start and the end of a long failure, and the first lines between them that say what went wrong."""
     if len(output) <= 3 * _EDGE:
         return output
-    telling = (line[:200] for line in map(str.strip, output[_EDGE:-_EDGE].splitlines()[1:-1]) if _tells(line[:300]))
-    middle = list(itertools.islice(dict.fromkeys(telling), 4))
-    return "\n".join([output[:_EDGE], "[…]", *middle, *(["[…]"] if middle else []), output[-_EDGE:]])
+    head, tail = max(output.rfind("\n", 0, _EDGE), _EDGE // 2), output.find("\n", -_EDGE, -_EDGE // 2) + 1 or -_EDGE
+    telling = (_within(line.rstrip()) for line in output[head:tail].splitlines() if _tells(line.strip()[:300]))
+    middle = list(itertools.islice(dict.fromkeys(telling), 8))
+    return "\n".join([output[:head], "[…]", *middle, *(["[…]"] if middle else []), output[tail:]])
+
+
+def _within(line: str) -> str:
+    """A linter names its rule at the end."""
+    return line if len(line) <= 240 else f"{line[:200]}…{line[-39:]}"
 
 
 def _tells(line: str) -> bool:
-    return not _BOILERPLATE.match(line) and bool(_ERROR_LINE.search(line) or _FAILURE.search(line))
+    return not _BOILERPLATE.match(line) and (is_error_line(line) or bool(_LOCATED.match(line)))
+
+
+def is_error_line(line: str) -> bool:
+    return bool(_ERROR_LINE.search(line) or _FAILURE.search(line))
+
+
+def without_volatile(text: str) -> str:
+    """Without the numbers and ids that differ each time."""
+    return _VOLATILE.sub(" ", text.lower())
+
+
+def only_looks(command: str) -> bool:
+    """It changes nothing, and fails merely for finding nothing."""
+    return bool(_ONLY_LOOKS.match(command_shape(command)))
 
 
 def error_shape(line: str) -> str:

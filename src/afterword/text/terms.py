@@ -19,7 +19,7 @@ _MARKS = "\u0300-\u036f\u0900-\u0963\u0966-\u0dff"
 _LETTER = rf"(?:[^\W{UNSPACED}]|[{_MARKS}])"
 _WORD = re.compile(rf"[{UNSPACED}]+|{_LETTER}+(?:(?:[-']|(?<=\d)\.(?=\d)){_LETTER}+)*(?:\+\+|#(?!\w))?")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
-_PART_BOUNDARY = re.compile(r"[-_]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_PART_BOUNDARY = re.compile(r"[-_']+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _LONGEST_WORD = 80
 
@@ -78,7 +78,7 @@ def _word_terms(word: str) -> tuple[str, ...]:
         return tuple(word[at : at + 2] for at in range(max(1, len(word) - 1)))
     if len(word) > _LONGEST_WORD or word.lower().endswith("n't"):
         return ()
-    word = re.sub(r"'(?:s|ll|ve|re|d|m)$|'", "", word, flags=re.IGNORECASE)
+    word = re.sub(r"'(?:s|ll|ve|re|d|m)$", "", word, flags=re.IGNORECASE)
     parts = [_fold(part) for part in _PART_BOUNDARY.split(word) if part]
     kept = [_IRREGULAR.get(part, part) for part in parts if part and part not in STOP_WORDS]
     if len(parts) > 1:

@@ -7,3 +7,10 @@ ALTER TABLE turns ADD COLUMN rewound INTEGER NOT NULL DEFAULT 0;  -- the person 
 
 -- The readers keep more than they did, so every transcript is read again.
 UPDATE transcripts SET stamp = '';
+
+-- The rules are others now: they read everything again, and what the old ones learned is looked over once.
+UPDATE distilled SET by_rules = 0;
+INSERT INTO meta SELECT 'learned by looser rules', 'true' WHERE EXISTS (SELECT 1 FROM lessons);
+
+-- An apostrophe now parts words, so the word index is made anew.
+INSERT INTO meta SELECT 'terms changed', 'true' WHERE EXISTS (SELECT 1 FROM turns) OR EXISTS (SELECT 1 FROM events);

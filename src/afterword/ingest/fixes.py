@@ -1,0 +1,110 @@
+"""What fixed a failure: what was said, edited and run between it and the command's next success."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from afterword.english.conclusions import kinds_of, passes_over, tells_of_a_fix
+from afterword.projects import is_inside
+from afterword.records import ToolCall, Turn
+from afterword.store import archive
+from afterword.store.attempts import Failure
+from afterword.store.database import Database
+from afterword.text.diagnostics import Diagnostic, diagnostics
+from afterword.text.prose import joined, prose
+from afterword.text.shell import command_shape, is_shell, only_looks, without_noise
+from afterword.text.sizes import one_line
+from afterword.text.terms import overlap, terms
+
+# A success later than this many turns and calls after the failure is probably about something else.
+_REACH = 30
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Fix:
+    failed: ToolCall
+    turn: Turn | None  # the agent's explanation, or else the turn before the failure
+    explanation: str
+    edited: tuple[str, ...]
+    ran: tuple[str, ...]  # other commands, or the one that was tried instead
+
+    @property
+    def steps(self) -> str:
+        steps = [f"edited {', '.join(self.edited[:3])}"] if self.edited else []
+        return "; ".join(steps + [f"ran `{one_line(command, 140)}`" for command in self.ran])
+
+
+def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
+    entries = archive.timeline(db, failure.conversation, failure.position, _REACH)
+    failed, later = entries[0][1] if entries else None, [entry for _, entry in entries[1:]]
+    if not isinstance(failed, ToolCall) or not is_shell(failed.name):
+        return None
+    worked = next((at for at, call in enumerate(later) if _gets_past(failed, call, error)), None)
+    # With no retry, the agent's word that it is fixed, before the person speaks again, is the next best thing.
+    answered = next(
+        (at for at, entry in enumerate(later) if isinstance(entry, Turn) and entry.role == "user"), len(later)
+    )
+    replies = [turn for turn in later[: answered if worked is None else worked + 2] if isinstance(turn, Turn)]
+    replies = [turn for turn in replies if turn.role == "assistant"]
+    if worked is None and not any(
+        re.search(r"(?i)(?<!not )(?<!n't )\b(?:fixed|solved|resolved)\b", one.text) for one in replies
+    ):
+        return None
+    between = [
+        call
+        for call in later[: answered if worked is None else worked]
+        if isinstance(call, ToolCall) and not call.failed
+    ]
+    edited = tuple(
+        dict.fromkeys(call.file for call in between if call.changes_file and call.file and is_inside(call.file))
+    )
+    ran = [call.summary for call in between if is_shell(call.name) and not only_looks(call.summary)][-2:]
+    retry = later[worked] if worked is not None else None
+    varied = [retry.summary] if isinstance(retry, ToolCall) else []
+    varied = [command for command in varied if command_shape(command) != command_shape(failed.summary)]
+    if not (edited or ran or varied):
+        return None
+    turn, explanation = _explanation(replies, error, [] if edited else [*ran, *varied])
+    return Fix(
+        failed=failed,
+        turn=turn or archive.turn_before(db, failure.conversation, failure.position),
+        explanation=explanation,
+        edited=edited,
+        ran=tuple(without_noise(command) for command in (ran if edited else [*ran, *varied])[-2:]),
+    )
+
+
+def _gets_past(failed: ToolCall, call: Turn | ToolCall, error: Diagnostic) -> bool:
+    """The same command, or a variation of it, no longer meets that error."""
+    if not isinstance(call, ToolCall) or not is_shell(call.name) or call.failed is None:
+        return False
+    before, after = (command_shape(one.summary).split() for one in (failed, call))
+    if call.failed:
+        # A linter that goes on to other findings is past this one.
+        others = diagnostics(call.output)
+        return bool(
+            error.rule and before == after and others and all(one.rule not in ("", error.rule) for one in others)
+        )
+    same_program = before[:2] == after[:2]
+    is_alike = set(before) <= set(after) or overlap(set(before), set(after)) >= (0.35 if same_program else 0.6)
+    return is_alike and (same_program or not only_looks(call.summary))
+
+
+def _explanation(replies: list[Turn], error: Diagnostic, ran: list[str]) -> tuple[Turn | None, str]:
+    """The sentence that says most of this error or its cure, with the next if that explains too."""
+    wanted = set(terms(" ".join([error.text, *(command[:40] for command in ran)])))
+    choices: list[tuple[float, Turn | None, str]] = [(-9, None, "")]
+    for order, turn in enumerate(replies):
+        said = [one for one in prose(turn.text) if not one.text.endswith("?") and not passes_over(one.text)][:40]
+        explains = [bool(kinds_of(one.text)) + tells_of_a_fix(one.text) for one in said]
+        for at, sentence in enumerate(said):
+            named = len(wanted.intersection(terms(sentence.text))) + 2 * bool(
+                error.rule and error.rule in sentence.text
+            )
+            if explains[at] and named >= (2 if error.rule or order else 1):
+                goes_on = at + 1 < len(said) and explains[at + 1] and said[at + 1].block == sentence.block
+                text = joined(said[at : at + 1 + goes_on]).rstrip(":")
+                choices.append((min(named, 4) + 1.5 * explains[at] - order / 2 - len(text) / 200, turn, text))
+    _, turn_of, text = max(choices, key=lambda choice: choice[0])
+    return turn_of, one_line(text, 240)

@@ -1,0 +1,37 @@
+"""Where recurrence is looked for, and which memory each occurrence went into."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from afterword.store.database import Database
+
+
+class Prompt(NamedTuple):
+    conversation: int
+    position: int
+    turn: int
+    time: int
+    text: str
+
+
+def memory_at(db: Database, conversation: int, position: int, label: int) -> str | None:
+    sql = "SELECT memory FROM lessons WHERE conversation = ? AND position = ? AND label = ?"
+    found: str | None = db.value(sql, conversation, position, label)
+    return found
+
+
+def short_prompts(db: Database, project: str, longest: int, limit: int) -> list[Prompt]:
+    """Of a person to an agent, those of the latest conversations first."""
+    rows = db.rows(
+        "SELECT conversation, position, t.number, coalesce(time, 0), text FROM conversations c "
+        "CROSS JOIN turns t ON conversation = c.number WHERE project = ? AND NOT subagent AND NOT scripted AND role = 'user' "
+        "AND NOT rewound AND speaker IS NULL AND length(text) BETWEEN 8 AND ? ORDER BY updated DESC LIMIT ?",
+        *(project, longest, limit),
+    )
+    return [*map(Prompt._make, rows)]
+
+
+def files_changed(db: Database, project: str) -> list[str]:
+    sql = "SELECT DISTINCT file FROM conversations c CROSS JOIN tool_calls ON conversation = c.number"
+    return db.column(f"{sql} WHERE project = ? AND changes_file AND file NOT LIKE '/%' LIMIT 5000", project)
