@@ -226,7 +226,7 @@ def test_each_host_is_answered_in_its_own_terms(user, plain):
     assert codex["permissionDecision"] == "deny" and "cannot ask" in codex["permissionDecisionReason"]
     assert fire("codex", "PreToolUse", "PreToolUse.apply_patch")["hookSpecificOutput"]["permissionDecision"] == "deny"
     gemini = fire("gemini", "BeforeTool", "AfterTool.run_shell_command", **push)
-    assert gemini["decision"] == "ask" and "look first" in gemini["systemMessage"]
+    assert gemini["decision"] == "deny" and "look first" in gemini["reason"]
     assert fire("gemini", "BeforeTool", "AfterTool.replace")["decision"] == "deny"
     # Gemini CLI's model hears nothing before a tool, so a note must not be spent there.
     price = {"tool_input": {"file_path": "price.py"}}

@@ -132,7 +132,7 @@ def test_a_guarded_call_is_not_run_and_the_model_is_told_why(user, host):
     user.ask("guard", "add", "touch asked", "--ask")
 
     steps = [shell(host, "touch allowed"), shell(host, "true && touch forbidden"), write(host, user.folder / "a.lock")]
-    requests = talk(*steps, *([shell(host, "touch asked")] if host != "gemini" else []))
+    requests = talk(*steps, shell(host, "touch asked"))
 
     assert made(user) == ["allowed"]
     assert [request.count("The walrus sleeps there.") > 0 for request in requests[1:3]] == [False, True]

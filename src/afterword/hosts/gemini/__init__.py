@@ -21,6 +21,7 @@ class GeminiCli(Host):
     name = "gemini"
     title = "Gemini CLI"
     resume = ("gemini", "--resume")
+    can_ask = False  # with -p it waits for an answer for ever, and a hook cannot tell whether anyone is there
     # An automatic PreCompress fires before every request.
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
@@ -88,5 +89,4 @@ class GeminiCli(Host):
         }
 
     def _hold(self, event: str, decision: Literal["deny", "ask"], reason: str) -> Record:
-        """The person is shown only the system message."""
-        return {"decision": decision, "reason": reason} | ({"systemMessage": reason} if decision == "ask" else {})
+        return {"decision": decision, "reason": reason}

@@ -101,9 +101,12 @@ def _may_check(command: Command) -> bool:
 def _is_named(names: re.Pattern[str], command: Command) -> bool:
     program, *arguments = command.words
     tasks = [word for word in arguments if not word.startswith("-") and " " not in word][:3]
-    if not _may_check(command):
-        return False
-    return any(map(names.search, [program, *(task for task in tasks if "/" not in task or _SCRIPT.fullmatch(task))]))
+    words = [program, *(task for task in tasks if "/" not in task or _SCRIPT.fullmatch(task))]
+    if program not in _TASK_RUNNERS:
+        # What follows the check is what it is run on, as in `ruff check tests`.
+        checks = (at for at, word in enumerate(words) if any(check.names.search(word) for check in _CHECKS.values()))
+        words = words[: next(checks, len(words)) + 1]
+    return _may_check(command) and any(map(names.search, words))
 
 
 def _is_mentioned(names: re.Pattern[str], command: Command) -> bool:
