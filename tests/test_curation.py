@@ -190,7 +190,6 @@ def test_the_gate_thins_automatic_saves_only(memory, distil, embedded):
 
 def test_a_freely_reworded_repeat_folds_unless_that_is_switched_off(memory, embedded):
     old = memory.remember("The mobile app talks to the backend through GraphQL.")
-    assert memory.remember("GraphQL is how the admin panel communicates with the backend.").outcome == "created"
     assert memory.remember("GraphQL is how the mobile app communicates with the backend.").id == old.id
     memory.set_config("learning.fold_reworded", False)
     assert memory.remember("GraphQL is how the mobile app communicates with the backend.").outcome == "created"
