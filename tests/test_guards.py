@@ -287,6 +287,7 @@ def test_an_agent_can_only_propose(user, plain):
     with user.mcp("--tools", "all") as client:
         assert "not in force" in client.call("guard", action="propose", paths=["gen/*"])
         assert "Only the user" in client.call("guard", action="remove", fails=True)
+        assert "Only a person" in client.call("undo", event=plain.log()[-1].id, fails=True)
 
     assert plain.guards() == [own] and len(plain.proposed_guards()) == 2
     assert not refusal(plain, user, command="rm -rf a")
@@ -350,6 +351,7 @@ def test_a_lesson_that_keeps_being_broken_is_proposed_with_what_it_would_have_st
         ("workflow", {"phrase": "ship it"}),
         ("trigger", {"word": []}),
         ("reminder", {"text": "a", "at": "noon", "created": "2026-01-01T00:00:00Z"}),
+        ("checkpoint", {"task": 3}),
         ("of a later version", {}),
     ],
 )
@@ -365,6 +367,7 @@ def test_an_item_that_cannot_be_read_is_skipped_and_shown_by_doctor(user, plain,
 
     assert refusal(plain, user, command="rm a") and not refusal(plain, user, command="git push")
     assert plain.recall("ship") and not (plain.rules() or plain.workflows() or plain.triggers() or plain.reminders())
+    assert plain.restore().checkpoints == []
     [finding] = findings()
     assert identifier[:8] in finding.detail
     plain.undo(finding.fix.split("afterword undo ")[1][:8])

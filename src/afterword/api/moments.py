@@ -7,22 +7,20 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import get_args
 
-import msgspec
-
 from afterword import lookup
 from afterword.api.base import Base, check_limit
 from afterword.errors import BadInput
 from afterword.hosts.moment import Kind, Moment, Response
+from afterword.items import Checkpoint, encode
 from afterword.memory import validation
 from afterword.projects import Folder
 from afterword.records import Memory
 from afterword.session import checkpoints, commitments, failures, why
-from afterword.session.checkpoints import Checkpoint
 from afterword.session.commitments import Commitment
 from afterword.session.failures import Trouble
 from afterword.session.why import Injection
 from afterword.settings import file as settings_file
-from afterword.store import attempts, fold, memories
+from afterword.store import attempts, fold, items, memories
 from afterword.times import parse_span, to_ms
 
 _SWITCHES = ("capture", "inject")
@@ -70,12 +68,9 @@ class Moments(Base):
             notes=validation.tidy(notes),
             conversation=self._conversation(conversation),
         )
-        if not written.task:
-            raise BadInput("The task is empty. Say what is being worked on.")
-        data = {name: value for name, value in msgspec.to_builtins(written).items() if name not in ("id", "time")}
-        validation.refuse_secrets(home, data)
+        validation.refuse_secrets(home, encode(written)[1])
         with home.change() as change:
-            return replace(written, id=change.set_item(checkpoints.FAMILY, place.key, data), time=home.now())
+            return replace(written, id=items.keep(change, place.key, written), time=home.now())
 
     def restore(self, *, project: Folder = None, conversation: str | None = None) -> Restored:
         """The checkpoint and the pinned memories, as an agent gets them after a compaction."""

@@ -33,7 +33,8 @@ _LEAD_IN = re.compile(
 )
 _NO_REQUEST = re.compile(
     r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|but|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
-    r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )|\b(?:this|that|these|above|fails|failed|\d+)\b|https?:|[=@{>]|^\w+ severity"
+    r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )"
+    r"|\b(?:this|that|these|above|fails|failed|\d+)\b|https?:|[=@{>]|^\w+ severity"
 )
 # What is asked for in nearly every conversation, and says nothing of how this person wants it done.
 _CHORES = frozenset(

@@ -8,19 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-_STRING_OR_COMMENT = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|(//[^\n]*|/\*.*?\*/)', re.DOTALL)
+from afterword.text.jsonc import comments_in, without_comments
+
 _FILLER = re.compile(r"[\s,:]*")
 _GONE = object()
 _decode = json.JSONDecoder().raw_decode
-
-
-def comments_in(text: str) -> list[str]:
-    return [comment for comment in _STRING_OR_COMMENT.findall(text) if comment]
-
-
-def without_comments(text: str) -> str:
-    """Every other character keeps its line and column."""
-    return _STRING_OR_COMMENT.sub(lambda found: re.sub(r"[^\n]", " ", found[1]) if found[1] else found[0], text)
 
 
 @dataclass(frozen=True, slots=True)

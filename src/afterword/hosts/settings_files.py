@@ -16,6 +16,7 @@ from afterword.errors import AfterwordError, BadInput
 from afterword.files import write_atomically
 from afterword.hosts import json_text
 from afterword.text.clean import read_text
+from afterword.text.jsonc import comments_in, without_comments
 
 Document = dict[str, Any]
 # Our name as a key, a permission or a module, but not as the end of a folder's path.
@@ -38,7 +39,7 @@ def text_of(path: Path) -> str | None:
 
 def read_json(path: Path, *, comments: bool = False) -> Document:
     text = text_of(path) or ""
-    text = json_text.without_comments(text) if comments else text
+    text = without_comments(text) if comments else text
     try:
         document = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
@@ -64,11 +65,11 @@ def edit_json(path: Path, change: Callable[[Document], None], *, remove: bool, c
     if after == before or (remove and _without_empties(after) == _without_empties(before)):
         return Edit(path, text, text)
     start = text or ""
-    if not json_text.without_comments(start).strip():
+    if not without_comments(start).strip():
         start = f"{start.strip()}\n{{}}\n".lstrip()
     if remove and (original := text_of(_original(path))) is not None:
         same_values = _without_empties(read_json(_original(path), comments=comments)) == _without_empties(after)
-        if same_values and json_text.comments_in(original) == json_text.comments_in(start):
+        if same_values and comments_in(original) == comments_in(start):
             return Edit(path, text, original)
     return _edit(path, text, json_text.rewritten(start, after))
 

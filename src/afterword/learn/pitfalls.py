@@ -27,7 +27,8 @@ _MOST_FAILURES = 2000
 _FIXES_TRIED = 8
 # These fail to report something, and not because they were run wrongly.
 _GIVES_NEWS = re.compile(
-    r"(?:echo|for|test|diff|grep|rg|ls|cat|find|gh (?:pr checks|run)|.*git (?:merge|rebase|stash pop|cherry-pick))\b"
+    r"(?:echo|for|test|diff|grep|rg|ls|cat|find|gh (?:pr checks|run)"
+    r"|.*git (?:merge|rebase|stash pop|cherry-pick))\b"
 )
 # When tests fail with this, they could not run at all.
 _OF_THE_SET_UP = re.compile(

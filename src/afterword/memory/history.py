@@ -58,6 +58,9 @@ def undo(home: Home, given: str) -> list[str]:
         live = [event for event in kept if event.id not in ledger.undone(ledger.about(db, event.subject))]
         if not live:
             raise BadInput(f"The event {given} is undone already. To bring it back, undo the undo in `afterword log`.")
+        history = (other for event in live for other in ledger.about(db, event.subject))
+        if home.agent and any(event.content().get("family") == "guard" for event in history):
+            raise BadInput("Only a person may undo a change to a guard. Run this from your own terminal.")
         for event in reversed(live):
             change.append(event.subject, event.project, event.visibility, ledger.UNDO, {"event": event.id})
     return [event.id for event in live]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from afterword.items import Reminder, Rule, Trigger, Workflow
+from afterword.items import Checkpoint, Reminder, Rule, Trigger, Workflow
 from afterword.records import Memory, short
 from afterword.render.memories import memory_line
-from afterword.session.checkpoints import Checkpoint, checkpoint_text
+from afterword.session.checkpoints import checkpoint_text
 from afterword.session.reminders import CountedReminder
 from afterword.session.triggers import CountedTrigger
 from afterword.text.sizes import count, one_line

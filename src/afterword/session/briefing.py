@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from afterword.home import Home
+from afterword.items import Checkpoint
 from afterword.projects import checkout_of, name_of
 from afterword.records import Memory, short
 from afterword.search.heat import effective_confidence
@@ -194,7 +195,7 @@ def restore(scene: Scene) -> Block:
     return together([block, standing.rules(scene, scene.seen | {offer.subject for offer in block.shown})])
 
 
-def _checkpoints(found: list[checkpoints.Checkpoint], width: int) -> Iterator[Offer]:
+def _checkpoints(found: list[Checkpoint], width: int) -> Iterator[Offer]:
     """Together they take at most two thirds of the budget, which leaves room for the pins."""
     for checkpoint in found:
         texts = (checkpoints.checkpoint_text(checkpoint, width // shrink) for shrink in (1, 2, 3, 6, 12))

@@ -6,12 +6,8 @@ last capture, costs no storage, and loses whatever is erased.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from datetime import datetime
-
-import msgspec
-
 from afterword.home import Home
+from afterword.items import Checkpoint
 from afterword.projects import checkout_of
 from afterword.records import Conversation, ToolCall
 from afterword.session import handover
@@ -20,32 +16,12 @@ from afterword.text.shell import command_shape, error_lines, is_shell
 from afterword.text.sizes import one_line
 from afterword.times import minute
 
-FAMILY = "checkpoint"
 _RECENT_ENTRIES = 120
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Checkpoint:
-    id: str = ""  # empty for an automatic one
-    task: str
-    next: tuple[str, ...] = ()
-    decisions: tuple[str, ...] = ()
-    files: tuple[str, ...] = ()
-    errors: tuple[str, ...] = ()
-    questions: tuple[str, ...] = ()
-    notes: str = ""
-    conversation: str | None = None  # None: it belongs to the project
-    time: datetime | None = None
 
 
 def written(home: Home, project: str) -> list[Checkpoint]:
     """Newest first."""
-
-    def read() -> list[Checkpoint]:
-        found = items.listed(home.db, FAMILY, project, 200)
-        return [msgspec.convert(item.data | {"id": item.id, "time": item.updated}, Checkpoint) for item in found]
-
-    return home.until_changed((FAMILY, project), read)
+    return home.until_changed((Checkpoint, project), lambda: items.of_kind(home.db, Checkpoint, project, 200))
 
 
 def of_conversation(home: Home, project: str, conversation: str) -> list[Checkpoint]:
