@@ -11,6 +11,8 @@ KINDS = (
     "fact", "decision", "preference", "constraint", "procedure", "pitfall", "observation", "belief", "correction",
     "episode", "note", "commitment", "prediction", "outcome",
 )  # fmt: skip
+# Rules of these kinds hold whatever a conversation is about.
+STANDING = ("preference", "constraint", "correction")
 PRIVACY = ("private", "shared", "sensitive")
 # Roles of turns, beside "user" and "assistant", for what an agent or its host wrote to last. None is a person's words.
 PLAN, SUMMARY, NOTE, COMMIT, PULL_REQUEST = "plan", "summary", "note", "commit", "pull request"

@@ -53,3 +53,9 @@ def orders(text: str) -> Iterator[Order]:
 
 def _bare(name: str) -> str:
     return name.strip("` ")
+
+
+def comes_before(lesson: str) -> list[str]:
+    """The commands ahead of which it says to do something."""
+    steps = re.findall(r"\bbefore (?:\w+ ){0,3}?(commit|push|pr\b|pull request)", lesson, re.IGNORECASE)
+    return [f"git {step}" if step in ("commit", "push") else "gh pr create" for step in map(str.lower, steps)]

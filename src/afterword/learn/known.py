@@ -14,7 +14,7 @@ from afterword.learn.excerpt import Line
 from afterword.learn.request import LONGEST_KNOWN
 from afterword.memory.decide import is_statement
 from afterword.projects import Project
-from afterword.records import Memory
+from afterword.records import STANDING, Memory
 from afterword.search import embedding
 from afterword.search.nearest import nearest_memories
 from afterword.store import curation
@@ -23,7 +23,6 @@ from afterword.text.sizes import one_line, tokens
 from afterword.text.terms import terms
 
 T = TypeVar("T")
-STANDING = ("preference", "constraint", "correction")
 INSTRUCTION_FILES = {"claude": ("CLAUDE.md", "AGENTS.md"), "codex": ("AGENTS.md",), "gemini": ("GEMINI.md",)}
 _MOST_STANDING, _NEAREST_EACH, _MOST_SEARCHES = 15, 6, 40
 # An agent may save a memory a little after the last turn that was recorded.

@@ -17,12 +17,10 @@ from afterword.records import Memory, Source
 from afterword.store import archive, attempts
 from afterword.store.attempts import Failure
 from afterword.store.database import hash64
-from afterword.text.diagnostics import Diagnostic, diagnostics
+from afterword.text.diagnostics import ERROR, SUFFIX, Diagnostic, diagnostics
 from afterword.text.shell import is_test_run, without_noise
 from afterword.text.sizes import one_line
 
-# In a memory's data: the error's key, and for a linter's rule the kind of file that it holds for.
-ERROR, SUFFIX = "error", "suffix"
 _MOST_FAILURES = 2000
 _FIXES_TRIED = 8
 # These fail to report something, and not because they were run wrongly.
@@ -83,7 +81,7 @@ def _memory(home: Home, group: list[tuple[Failure, Diagnostic]]) -> Memory | Non
     steps = "" if error.rule else f"What worked: {fix.steps}."
     text = " ".join(filter(None, [f'`{command}` fails with "{_shortened(error)}".', fix.explanation, steps]))
     lesson = keep.Lesson(kind="pitfall", text=text, turn=fix.turn, quote=fix.explanation)
-    data = {ERROR: f"{hash64(error.key):x}"} | ({SUFFIX: PurePosixPath(error.file).suffix} if error.rule else {})
+    data = {ERROR: error.fingerprint} | ({SUFFIX: PurePosixPath(error.file).suffix} if error.rule else {})
     return replace(keep.as_memory(home, lesson, keep.BY_RULES), data=data)
 
 

@@ -101,7 +101,7 @@ class _Briefing:
             text = f"[{short(kept[0].id)}] Left off ({day(kept[0].time)}): {one_line(task, 400)}"
             yield Offer(kept[0].id, text, "the last checkpoint")
         elif last:
-            yield handover.offer(scene, *last)
+            yield from handover.offers(scene, *last)
 
     def dispute(self) -> Iterator[Offer]:
         host = self.scene.moment.host

@@ -10,6 +10,7 @@ from afterword.records import GIT, Conversation, Digest, Point, short
 from afterword.search.earlier import Evidence, Situation
 from afterword.session.block import Offer
 from afterword.session.scene import Scene
+from afterword.session.withheld import without_retired
 from afterword.store import archive, digests, injections
 from afterword.store.database import Database
 from afterword.text.sizes import one_line
@@ -18,7 +19,8 @@ from afterword.times import day
 
 # Set by `benchmarks/fit_earlier.py`. Once a conversation is under way, its own turns explain most prompts.
 NEEDED_AT_FIRST, NEEDED_LATER, RELATED = 0.04, 0.1, 0.5
-_ROOMS = (620, 420)  # characters for the likeliest conversation, and for a second
+_OUTSHONE = 0.3
+_ROOMS = (600, 380)  # characters for the likeliest conversation, and for a second
 _FILE_ROOM = 380
 _MOST_FILE_NOTES = 3
 # With more points than this, a file is one that every task touches, and its latest says little about the next.
@@ -55,14 +57,16 @@ def for_prompt(scene: Scene, prompt: str, near: list[Offer]) -> Iterator[Offer]:
     """What nearly fitted is added to `near`."""
     evidence, rooms = Evidence(scene.db, situation(scene, prompt)), list(_ROOMS)
     bar = NEEDED_AT_FIRST if evidence.is_first or scene.moment.agent else NEEDED_LATER
-    for match in evidence.matches()[:8]:
+    matches = evidence.matches()[:8]
+    for match in matches:
         found, odds = match.conversation, f"needed {match.needed:.2f}, related {match.related:.2f}"
         if subject_of(found) in scene.seen or match.needed < bar / 2 or not rooms:
             continue
-        if match.needed < bar or match.related < RELATED:
+        # Beside one that is nearly certain, a doubtful second is noise.
+        if match.needed < max(bar, matches[0].needed - _OUTSHONE) or match.related < RELATED:
             near += [Offer(subject_of(found), "", f"earlier work, too unsure ({odds})")][: not near]
             continue
-        digest = digest_of(scene.db, found)
+        digest = without_retired(scene.home, found, digest_of(scene.db, found))
         if told := _telling(digest, evidence.rarity, rooms[0]):
             rooms.pop(0)
             yield _offer(scene.db, found, digest, told, f"earlier work ({odds})")
@@ -81,7 +85,7 @@ def for_files(scene: Scene, files: list[str]) -> Iterator[Offer]:
             continue
         if injections.count_given(db, moment.conversation, moment.agent, _WHY) >= _MOST_FILE_NOTES:
             return
-        digest = digest_of(db, found)
+        digest = without_retired(scene.home, found, digest_of(db, found))
         for point in [point for point in digest.points if file in point.files and not point.taken_back][-1:]:
             told = _Told(f"about {file}: {one_line(point.text, _FILE_ROOM)}", point)
             yield _offer(db, found, digest, told, _WHY)
@@ -100,7 +104,8 @@ def _offer(db: Database, found: Conversation, digest: Digest, told: _Told, reaso
     else:
         place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
         turn = f" [{short(told.point.turn)}]" if told.point else ""
-        text = f'[{name}] {when}{place}, "{one_line(digest.title, 70)}": {told.text}{turn}'
+        title = f', "{one_line(digest.title, 60)}"' if digest.title and digest.title[:40] not in told.text else ""
+        text = f"[{name}] {when}{place}{title}: {told.text}{turn}"
     return Offer(subject_of(found), text + fate_of(db, found), reason, origin=found.id)
 
 

@@ -14,7 +14,6 @@ from afterword.session.block import Offer
 from afterword.session.scene import Scene
 from afterword.store import attempts
 from afterword.store.attempts import Attempt
-from afterword.store.database import hash64
 from afterword.text.diagnostics import diagnostics, shared
 from afterword.text.shell import error_lines
 from afterword.text.sizes import one_line
@@ -117,5 +116,5 @@ def known_fixes(home: Home, project: str, output: str, covered: Collection[str] 
             said = f' "{fix.explanation}"' if fix.explanation else ""
             name, origin = (f"[{short(fix.turn.id)}] ", fix.turn.source.conversation) if fix.turn else ("", None)
             text = f"{name}`{one_line(error.text, 130)}` was met on {day(fix.failed.time)}. What fixed it: {fix.steps}.{said}"
-            subject = f"fix:{hash64(error.key) % 2**32:x}"
+            subject = f"fix:{error.fingerprint}"
             yield Offer(subject, text, "this error was fixed before", origin=origin, is_kept=bool(origin))

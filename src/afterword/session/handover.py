@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from datetime import timedelta
+
 from afterword import projects
 from afterword.projects import Checkout
 from afterword.records import Conversation, Digest
 from afterword.session.block import Offer
 from afterword.session.earlier import digest_of, fate_of, subject_of
 from afterword.session.scene import Scene
+from afterword.session.withheld import without_retired
 from afterword.store import archive, digests
 from afterword.store.database import Database
 from afterword.text import sizes
@@ -18,6 +22,7 @@ from afterword.times import day
 # With the block's own lines, this is about 150 as a host counts them.
 _MOST_TOKENS = 137
 _RECENT = 20
+_FRESH = timedelta(days=7)
 
 
 def last_here(db: Database, project: str, checkout: Checkout, other_than: str) -> tuple[Conversation, Digest] | None:
@@ -51,16 +56,28 @@ def _is_in(folder: str | None, checkout: Checkout) -> bool:
     return root == checkout.root or (checkout.branch is None and root.is_relative_to(checkout.root))
 
 
-def offer(scene: Scene, conversation: Conversation, digest: Digest) -> Offer:
+def offers(scene: Scene, conversation: Conversation, digest: Digest) -> Iterator[Offer]:
+    digest = without_retired(scene.home, conversation, digest)
+    if not (digest.title or digest.files or digest.open or len(digest.outcome) >= 30):
+        return
+    # Long after work on the main branch was finished, the next conversation is seldom about it.
+    age = scene.now - (conversation.updated or scene.now)
+    is_past = digest.branch in (None, *TRUNKS) and not digest.open and age > _FRESH
     place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
     heading = (
         f"[{archive.shortest_name(scene.db, conversation.id)}] Last conversation{place} ({day(conversation.updated)})"
     )
     fate = fate_of(scene.db, conversation)
-    for room in range(420, 0, -30):
+    for room in range(150 if is_past else 420, 0, -30):
         still_open = f" Open: {one_line(' '.join(digest.open), max(room // 2, 60))}" if digest.open else ""
         outcome = one_line(digest.outcome, max(room - len(still_open), 40))
-        text = f'{heading}: "{one_line(digest.title, max(room // 2, 30))}". {outcome}'.rstrip() + still_open + fate
+        title = f' "{one_line(digest.title, max(room // 2, 30))}".' if digest.title else ""
+        text = f"{heading}:{title} {outcome}".rstrip() + still_open + fate
         if sizes.tokens(text) <= _MOST_TOKENS:
             break
-    return Offer(subject_of(conversation), text, "where this branch or worktree was left", origin=conversation.id)
+    yield Offer(
+        subject_of(conversation) if not is_past else f"left:{conversation.id}",
+        text,
+        "where this branch or worktree was left",
+        origin=conversation.id,
+    )

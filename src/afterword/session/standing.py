@@ -3,25 +3,28 @@
 from __future__ import annotations
 
 from afterword.home import Home
-from afterword.records import Memory
+from afterword.records import STANDING, Memory
 from afterword.session.block import Block, Budget, may_brief, offer_memory, pack
 from afterword.session.scene import Scene
-from afterword.store import memories
-from afterword.store.memories import Scope
+from afterword.store import curation, usage
 
-KINDS = ("preference", "constraint", "correction")
 _BUDGET = Budget(items=12, characters=1200, tokens=350)
 _WIDTH = 200
 
 
 def in_order(home: Home, project: str) -> list[Memory]:
-    """The most often repeated first; then what a person saved; then the newest. A teammate's is never a rule here."""
+    """The most often repeated first; then what a person saved; then the newest. A teammate's is never a rule here.
 
-    def read() -> list[Memory]:
-        found = [one for one in memories.listed(home.db, Scope(project=project, kinds=KINDS), 500) if not one.author]
-        return sorted(found, key=lambda one: (-len(one.repeats), one.source.by_model))[:40]
+    A prompt that a rule fits counts as half a repeat, since the person had to raise its subject.
+    """
+    found = home.until_changed(("standing", project), lambda: curation.most_repeated(home.db, project, STANDING, 100))
+    used = usage.of(home.db, (one.id for one in found)) if len(found) > 1 else {}
 
-    return home.until_changed(("standing rules", project), read)
+    def rank(memory: Memory) -> tuple[float, bool]:
+        use = used.get(memory.id, usage.Usage())
+        return -(len(memory.repeats) + min(use.uses, 10) / 2 + use.helpful - 2 * use.wrong), memory.source.by_model
+
+    return sorted((one for one in found if not one.author), key=rank)
 
 
 def rules(scene: Scene, seen: set[str]) -> Block:

@@ -1,9 +1,11 @@
-"""Where recurrence is looked for, and which memory each occurrence went into."""
+"""What learning with no LLM reads: prompts, files, the memory that each occurrence went into, and retired lessons."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from afterword.records import Memory
+from afterword.store import memories
 from afterword.store.database import Database
 
 
@@ -35,3 +37,9 @@ def short_prompts(db: Database, project: str, longest: int, limit: int) -> list[
 def files_changed(db: Database, project: str) -> list[str]:
     sql = "SELECT DISTINCT file FROM conversations c CROSS JOIN tool_calls ON conversation = c.number"
     return db.column(f"{sql} WHERE project = ? AND changes_file AND file NOT LIKE '/%' LIMIT 5000", project)
+
+
+def retired(db: Database, project: str, limit: int) -> list[Memory]:
+    """Lessons that were forgotten or replaced, latest first."""
+    ended = "status IN ('forgotten', 'superseded') AND kind NOT IN ('episode', 'prediction', 'outcome', 'commitment', 'note')"
+    return memories.select(db, f"WHERE project IN (?, '') AND {ended} ORDER BY ended DESC LIMIT ?", project, limit)

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+import zlib
 from dataclasses import dataclass
 from functools import lru_cache
 
 from afterword.text.shell import is_error_line, without_volatile
 from afterword.text.terms import terms
 
+# In a pitfall's data: the error's fingerprint, and for a linter's rule the kind of file that it holds for.
+ERROR, SUFFIX = "error", "suffix"
 _COLOUR = re.compile(r"\x1b?\[[0-9;]*m")
 _RUNNER = re.compile(
     r"^(?:\[[\w:.-]+\] +|\S+:(?:build|test|lint|typecheck): +|\S+ (?:build|test|lint|typecheck): +|E {2,})"
@@ -47,6 +50,11 @@ class Diagnostic:
     key: str  # equal for the same error on another line, machine or day
     rule: str = ""  # of a linter
     file: str = ""  # the name of the file that it points at
+
+    @property
+    def fingerprint(self) -> str:
+        """The key without its words, for keeping."""
+        return f"{zlib.crc32(self.key.encode(errors='replace')):08x}"
 
 
 @lru_cache(maxsize=2000)

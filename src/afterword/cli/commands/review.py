@@ -11,6 +11,7 @@ import click
 from afterword.cli.declare import LEARNING, Run, command, dim
 from afterword.errors import BadInput
 from afterword.records import Memory
+from afterword.render.guards import proposal_text
 from afterword.render.learn import lesson_text, review_text
 from afterword.text.clean import clean
 from afterword.text.sizes import count
@@ -33,7 +34,10 @@ def review(run: Run, write_rules: bool) -> None:
             run.memory.write_rules(found.rules.memories, project=run.project)
         run.show(found, f"{found.rules.diff}\nWritten." if found.rules else "There is no lasting rule to write.")
     elif run.as_json or run.yes or not sys.stdin.isatty():
-        run.show(found, review_text(found))
+        proposals = [
+            f"\n\nProposed guard: {proposal_text(one)}" for one in run.memory.proposed_guards(project=run.project)
+        ]
+        run.show(found, review_text(found) + "".join(proposals))
     else:
         try:
             shown = [step(run) for step in _STEPS]
@@ -109,5 +113,17 @@ def _rules(run: Run) -> bool:
     return True
 
 
+def _guards(run: Run) -> bool:
+    proposed = run.memory.proposed_guards(project=run.project)
+    for guard in proposed:
+        click.echo(f"\nA guard would make this binding:\n{clean(proposal_text(guard))}")
+        answer = _key(["yes", "no", "later"])
+        if answer == "yes":
+            run.memory.enable_guard(guard.id, project=run.project)
+        elif answer == "no":
+            run.memory.remove_guard(guard.id, project=run.project)
+    return bool(proposed)
+
+
 # Each asks about one kind of thing, and says whether there was any.
-_STEPS: list[Callable[[Run], bool]] = [_lessons, _rules]
+_STEPS: list[Callable[[Run], bool]] = [_lessons, _guards, _rules]

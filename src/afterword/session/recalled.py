@@ -1,0 +1,50 @@
+"""The saved memories that fit a prompt, a brief or an error."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from afterword.records import STANDING, short
+from afterword.search import rules
+from afterword.session.block import Offer, as_use, may_inject, offer_memory
+from afterword.session.scene import Scene
+from afterword.store import memories
+from afterword.text.shell import paths_in
+
+WIDTH = 420
+
+
+def recalled(scene: Scene, text: str, reason: str, near: list[Offer], *, strict: bool = False) -> Iterator[Offer]:
+    """What nearly fitted is added to `near`."""
+    if not scene.home.until_changed(
+        ("count", scene.project.key), lambda: memories.count_active(scene.db, scene.project.key)
+    ):
+        return
+    from afterword.search import relevance
+
+    scope = memories.Scope(project=scene.project.key, without_kinds=("prediction", "outcome", "episode"))
+    in_force = rules.in_force(scene.home, scene.project, scene.moment.folder, paths_in(text))
+    fits = [
+        (m, fit + rules.shift(in_force, m))
+        for m, fit in relevance.fitting(scene.home, rules.narrowed(scene.home, scope, in_force), text)
+    ]
+    bar = relevance.SURE if strict else relevance.SPEAK
+    for memory, fit in sorted(fits, key=lambda pair: -pair[1]):
+        # The agent has this rule, and the person still has to bring it up. That raises it in later briefings.
+        if (
+            memory.id in scene.seen
+            and memory.kind in STANDING
+            and fit >= relevance.SURE
+            and scene.moment.kind == "prompt"
+        ):
+            scene.notes.used.append(memory.id)
+        if not may_inject(memory, scene.moment.host) or memory.id in scene.seen:
+            continue
+        if fit >= bar:
+            rivals = memories.conflicts(scene.db, [memory.id]).get(memory.id, [])
+            notes = [f"conflicts with {', '.join(map(short, rivals[:3]))}"] if rivals else []
+            yield from (
+                as_use(offer_memory(one, f"{reason} ({fit:.2f})", WIDTH, *notes)) for one in scene.checked([memory])
+            )
+        elif fit >= bar / 2 and len(near) < 2:
+            near.append(Offer(memory.id, "", f"{reason} too weakly ({fit:.2f}, needs {bar:.2f})"))
