@@ -28,16 +28,23 @@ _LASTING = re.compile(
     rf"|{_START}(?:remember|keep in mind)(?: also| that|[:,])+ (?!we\b|the user|this|it\b|for\b)"
     r"|\b(?:whenever|every time|any ?time) you \w|\bbefore (?:every|each|any) (?:commit|push|pr|release|deploy)"
     r"|\bthe (?:drill|routine|rule) (?:for|is|here)\b|\bnot in any\b|\b(?:must|may) never\b"
+    r"|\byou keep \w+ing\b|, every (?:commit|pr|time)\W*$|\bwe (?:don't|do not|never) \w.* in this (?:repo|project|codebase)\b"
+)
+_PASTE = re.compile(
+    r"(?<=:)\s*\n|^\s*(?:>|```|[-*] |\d+[.)] |\d\d:\d\d"
+    r"|(?:warning|error|note|hint|info)\b:)|(?<=\?)\s*\n",
+    re.I | re.M,
 )
 _PASSING = re.compile(
     r"\b(?:for now|this time|today|just this once|for this (?:one|task|pr)|maybe|perhaps|i think|i wonder)\b"
 )
 _QUESTION = re.compile(r"\?\W*$|^\W*(?:can|could|would|should|why|what|how|is|are|does|do (?:we|you))\b")
 _POINTS_OUTSIDE = re.compile(
-    r"^\W*(?:it|that|this|these|those|they)\b|\b(?:do|doing|does|use|using) (?:it|that|this)\b"
+    r"^\W*(?:it|that|this|these|those|they|goes|in \w+,)(?!\w)|\b(?:do|doing|does|use|using) (?:it|that|this)\b"
 )
 _OPENING = re.compile(
-    r"^(?:\W*(?:yes|yeah|no|nope|ok(?:ay)?|also|and|so|btw|hm+|ugh|oh|well|great|thanks)\b[\s,.!:-]+)+", re.I
+    r"^(?:\W*(?:you keep doing th\w+|yes|yeah|no|nope|ok(?:ay)?|also|and|so|btw|hm+|ugh|oh|well|great|thanks)\b[\s,.!:-]+)+",
+    re.I,
 )
 _FORGET = re.compile(
     r"\b(?:forget|ignore|disregard|scratch|scrap|drop|lift|never ?mind|i take back)\b(?: about)? "
@@ -74,12 +81,9 @@ class Retraction:
 
 def rules_in(message: str) -> list[Rule]:
     """Each with its reason, which in a short message is the rest of it."""
-    # Numbered steps and bullets are the specification of a task, unless they are introduced as lasting.
-    has_items = len(re.findall(r"(?m)^\s*(?:[-*]|\d+[.)]) ", message)) > 1
-    is_a_list = has_items and not _LASTING.search(_plain(message.partition("\n")[0]))
-    said = sentences(message) if len(message) <= _LONGEST_MESSAGE and "```" not in message and not is_a_list else []
+    said = sentences(_typed(message))
     settled = [is_settled(one) for one in said]
-    found = [at for at, one in enumerate(said) if settled[at] and _LASTING.search(_plain(_OPENING.sub("", one)))]
+    found = [at for at, one in enumerate(said) if settled[at] and _is_lasting(one)]
     rules = []
     for at in found:
         first, last = at, at
@@ -102,7 +106,7 @@ def rules_in(message: str) -> list[Rule]:
 
 def retractions_in(message: str) -> list[Retraction]:
     found = []
-    for sentence in sentences(message) if len(message) <= _LONGEST_MESSAGE else ():
+    for sentence in sentences(_typed(message)):
         text = _plain(sentence)
         if _PASSING.search(text) or text.endswith("?"):
             continue
@@ -131,6 +135,18 @@ def finished(sentence: str) -> str:
     text = _OPENING.sub("", sentence).strip()
     text = text[:1].upper() + text[1:] if re.match(r"[a-z]+[ ,']", text) else text
     return text if re.search(r"[.!?。]$", text) else f"{text}."
+
+
+def _is_lasting(sentence: str) -> bool:
+    return any(_LASTING.search(_plain(text)) for text in (sentence, _OPENING.sub("", sentence)))
+
+
+def _typed(message: str) -> str:
+    """The start of a message, up to what is quoted, pasted or listed, unless that is introduced as lasting."""
+    found = _PASTE.search(message)
+    start = message[: found.start()] if found else message
+    is_announced = found and _LASTING.search(_plain(start.rstrip().rpartition("\n")[2])) and "```" not in message
+    return "" if len(typed := message if is_announced else start) > _LONGEST_MESSAGE else typed
 
 
 def _goes_on(parts: list[str]) -> bool:

@@ -75,9 +75,6 @@ def offers(scene: Scene, conversation: Conversation, digest: Digest) -> Iterator
         text = f"{heading}:{title} {outcome}".rstrip() + still_open + fate
         if sizes.tokens(text) <= _MOST_TOKENS:
             break
-    yield Offer(
-        subject_of(conversation) if not is_past else f"left:{conversation.id}",
-        text,
-        "where this branch or worktree was left",
-        origin=conversation.id,
-    )
+    # So brief a word must not keep a prompt from bringing more of it.
+    subject = f"left:{conversation.id}" if is_past else subject_of(conversation)
+    yield Offer(subject, text, "where this branch or worktree was left", origin=conversation.id)
