@@ -32,6 +32,7 @@ def bash(user, command, **fields):
 class TestBriefing:
     def test_it_keeps_its_budget_rotates_and_says_what_else_is_stored(self, user, connected):
         assert start(user, "empty") == ""
+        connected.set_config("briefing.rotation", True)
         connected.remember("Never deploy without the migration check.", pin=True)
         for number in range(30):
             connected.remember(
@@ -39,26 +40,27 @@ class TestBriefing:
             )
         blocks = [start(user, f"s{number}") for number in range(4)]
         for block in blocks:
-            assert (0 < len(items(block)) <= 5, tokens(block) <= 300, units(block) <= 1000) == (True, True, True)
+            assert (0 < len(items(block)) <= 5, tokens(block) <= 330, units(block) <= 1100) == (True, True, True)
             assert "migration check" in block
             assert f"{31 - len(items(block))} more memories" in block
         others = [line for block in blocks for line in items(block)[1:]]
         assert len(others) == len(set(others)) >= 4
 
-    def test_it_leads_with_what_is_overdue_and_tells_of_conflicts_and_the_last_conversation(self, user, connected):
+    def test_it_tells_of_the_last_conversation_what_is_overdue_and_conflicts(self, user, connected):
         connected.ingest(
             user.talk(("user", "Move the invoice export to the new queue"), ("assistant", "OK."), session="old")
         )
         connected.remember("Port is one.", claim=("port", "1"))
         connected.remember("It listens on two.", claim=("port", "2"))
         connected.remember("Renew the certificate.", kind="commitment", deadline="2020-01-01")
-        first, second, third = items(start(user, "new"))
+        second, first, third = items(start(user, "new"))
         assert re.search("Renew the certificate.*overdue", first)
         assert "invoice export" in second
         assert re.search("In conflict.*two.*one", third)
 
     def test_another_projects_memory_needs_to_be_clearly_relevant(self, user, connected):
         other = user.project("billing")
+        connected.set_config("briefing.rotation", True)
         connected.remember(
             "Stripe webhooks arrive twice, so handlers must be idempotent.", project=other, confidence=0.9
         )

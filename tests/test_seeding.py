@@ -106,7 +106,7 @@ def test_the_profile_gathers_preferences_across_projects(memory, user):
 
 
 def test_a_forgotten_preference_leaves_the_profile(memory, user):
-    memory.ingest(user.talk(("user", "I prefer small commits.")))
+    memory.ingest(user.talk(("user", "I always want small commits.")))
     memory.forget(memory.memories()[0].id)
     assert memory.profile().attributes == []
 

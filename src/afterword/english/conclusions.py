@@ -22,7 +22,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "finding": re.compile(
         r"\b(?:because|so that|due to|caus(?:e|es|ed|ing)|(?:problem|issue|bug|reason|fix|culprit)(?: here)?(?::| is| was)"
         r"|turn(?:s|ed) out|otherwise|which (?:means|meant|is why)|to (?:avoid|prevent)|that's why|workaround|silently"
-        r"|gotcha|caveat|breaks|broke)\b|, (?:so|since) |^(?:problem|why|fix|cause)\b"
+        r"|gotcha|caveat|breaks|broke)\b|, (?:so|since) |^(?:problem|why|cause):"
     ),
 }
 _ON_PURPOSE = re.compile(
@@ -35,16 +35,21 @@ _FIXES = re.compile(
 _PASSES_OVER = re.compile(
     r"pre-?existing|unrelated|not related|\blet me (?:check|look|see|verify|trace|find|fix (?:it|th|both))"
 )
+_STATUS = re.compile(
+    r"pre-?existing|unrelated to|\btests?\b.{0,40}\bpass(?:es|ed|ing)?\b"
+    r"|completed successfully|\b\d+ (?:pass|tasks)"
+)
 _WHY = re.compile(r"\b(?:because|so that|otherwise|due to|to (?:avoid|prevent)|revert)\b")
 _UNDONE = re.compile(
     r"\b(?:reverted|rolled back|ripped out|abandoned|did(?:n't| not) work|(?:removed|dropped) the|must|never)\b"
 )
 _NARRATION = re.compile(
     r"\W*(?:(?:ok(?:ay)?|now|next|first|then|good|so|but|and|actually|wait),? )*(?:let me|let's (?!use|go with)"
+    r"|.{0,60}, (?:i'll|let me) "
     r"|i(?:'ll| will| need to| should| can see|'m going| am going| see\b| understand| have (?:a|the|all|enough))"
     r"|now (?:i|to|for)\b|my (?:goal|apolog))"
 )
-_ANNOUNCES = re.compile(r"(?:\w+\W+){0,3}here(?:'s| is| are) [^.]{0,60}\.?$")
+_ANNOUNCES = re.compile(r"(?:\w+\W+){0,3}here(?:'s| is| are) (?:[^.]|\.\w){0,90}\.?$")
 _FILLER = re.compile(
     r"\W*(?:(?:all )?(?:done|set|good|clean|green)|perfect|great|excellent|understood|exactly|yes|right|sure|ok(?:ay)?"
     r"|fixed|pushed|(?:good|great) (?:catch|question|point|idea|call)|you're (?:absolutely )?right|`\S+`)\W*$"
@@ -73,7 +78,8 @@ def kinds_of(sentence: str) -> tuple[Kind, ...]:
 def says_nothing(sentence: str) -> bool:
     """It announces work, praises, asks, or reports what is true at the end of any work."""
     text = _plain(sentence)
-    return text.endswith("?") or bool(_NARRATION.match(text) or _ANNOUNCES.match(text) or _FILLER.match(text))
+    is_a_stub = text.endswith("?") or (text.endswith("[…]") and len(text) < 70)
+    return is_a_stub or bool(_NARRATION.match(text) or _ANNOUNCES.match(text) or _FILLER.match(text))
 
 
 def announces_report(sentence: str) -> bool:
@@ -90,6 +96,11 @@ def explains_code(passage: str, kinds: set[Kind], *, is_commit: bool) -> bool:
 
 def tells_of_a_fix(sentence: str) -> bool:
     return bool(_FIXES.search(_plain(sentence)))
+
+
+def is_status(sentence: str) -> bool:
+    """It only says how the checks went."""
+    return bool(_STATUS.search(_plain(sentence))) and not kinds_of(sentence)
 
 
 def passes_over(sentence: str) -> bool:

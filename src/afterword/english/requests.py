@@ -29,10 +29,10 @@ _ABOUT_US = re.compile(r"\b(?:we|our|us|you|here|this|these)\b", re.IGNORECASE)
 
 
 _LEAD_IN = re.compile(
-    r"^(?:(?:yes|yeah|ok(?:ay)?|so|now|and|then|also|just|please|let'?s|(?:can|could) (?:you|we)|you need to) )+"
+    r"^(?:(?:yes|yeah|ok(?:ay)?|so|now|and|but|then|also|just|please|let'?s|(?:can|could) (?:you|we)|you need to) )+"
 )
 _NO_REQUEST = re.compile(
-    r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|but|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
+    r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
     r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )"
     r"|\b(?:this|that|these|above|fails|failed|\d+)\b|https?:|[=@{>]|^\w+ severity"
 )

@@ -40,7 +40,7 @@ _PASSING = re.compile(
 )
 _QUESTION = re.compile(r"\?\W*$|^\W*(?:can|could|would|should|why|what|how|is|are|does|do (?:we|you))\b")
 _POINTS_OUTSIDE = re.compile(
-    r"^\W*(?:it|that|this|these|those|they|goes|in \w+,)(?!\w)|\b(?:do|doing|does|use|using) (?:it|that|this)\b"
+    r"^\W*(?:it|that|this|these|those|they|goes|in \w+,)(?!\w)|^(?:\w+ ){1,3}(?:it|that|this|them)\b(?! repo| project)"
 )
 _OPENING = re.compile(
     r"^(?:\W*(?:you keep doing th\w+|yes|yeah|no|nope|ok(?:ay)?|also|and|so|btw|hm+|ugh|oh|well|great|thanks)\b[\s,.!:-]+)+",

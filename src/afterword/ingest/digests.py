@@ -15,9 +15,10 @@ from afterword.ingest.points import points_of
 from afterword.records import COMMIT, PULL_REQUEST, Committed, Conversation, Digest, Point, Turn
 from afterword.store import archive, digests, index
 from afterword.store.database import Database
+from afterword.text.diagnostics import diagnostics
 from afterword.text.prose import prose
 from afterword.text.references import tickets_in, tickets_in_branch
-from afterword.text.shell import command_shape, error_lines, is_shell, is_test_run
+from afterword.text.shell import command_shape, error_lines, is_shell, is_test_run, without_noise
 from afterword.text.sizes import one_line
 from afterword.text.split import sentences
 
@@ -61,7 +62,8 @@ def _make(db: Database, conversation: Conversation) -> tuple[Digest, list[Exchan
     opened = [message_in(turn.text) for turn in turns if turn.role == PULL_REQUEST]
     linked = [call.summary for part in parts for call in part.calls if call.name == PULL_REQUEST]
     branches = list(dict.fromkeys(turn.branch for turn in reversed(turns) if turn.branch))
-    last, points = _last_of_substance(parts), points_of(parts)
+    points = points_of(parts)
+    last = _last_of_substance(parts, points)
     digest = Digest(
         title=_title(conversation, parts, tasks, [message.subject for message in (*opened, *commits)]),
         asked=tasks[0].request if tasks else "",
@@ -95,10 +97,16 @@ def _title(conversation: Conversation, parts: list[Exchange], tasks: list[Exchan
     return title[:1].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
 
 
-def _last_of_substance(parts: list[Exchange]) -> int:
-    """A small fix or a commit at the end is not what came of the conversation."""
+def _last_of_substance(parts: list[Exchange], points: tuple[Point, ...]) -> int:
+    """A small fix or a commit at the end is not what came of the conversation. Taking something back is."""
     largest = max((part.size for part in parts), default=0)
-    return max((at for at, part in enumerate(parts) if part.size >= largest / 3), default=0)
+    reversals = {point.turn for point in points if point.kind == "reversal"}
+    weighty = (
+        at
+        for at, part in enumerate(parts)
+        if part.size >= largest / 3 or (part.closing and part.closing.id in reversals)
+    )
+    return max(weighty, default=0)
 
 
 def _outcome(parts: list[Exchange], points: tuple[Point, ...]) -> str:
@@ -110,7 +118,7 @@ def _outcome(parts: list[Exchange], points: tuple[Point, ...]) -> str:
     stands = not any(point.kind == "reversal" and point.turn in since for point in points)
     if since and stands and (done := parts[main].report(_OUTCOME // 2)):
         return f"{done} Later: {parts[-1].report(_OUTCOME - len(done))}".removesuffix(" Later: ")
-    return parts[-1].report(_OUTCOME)
+    return next(filter(None, (part.report(_OUTCOME) for part in reversed(parts[-4:]))), "")
 
 
 def _still_open(parts: list[Exchange]) -> tuple[str, ...]:
@@ -122,8 +130,11 @@ def _still_open(parts: list[Exchange]) -> tuple[str, ...]:
     found = [one.text for one in said if leaves_open(one) and not one.text.endswith((":", "?"))]
     last = parts[-1]
     runs = {command_shape(call.summary): call for call in last.calls[-12:] if is_shell(call.name)}
+    is_excused = any(conclusions.passes_over(one.text) for one in said)
     for call in [call for call in runs.values() if is_test_run(call.summary)][-1:]:
-        found += [f"`{one_line(call.summary, 60)}` failed: {' '.join(error_lines(call.output, 1))}"] * bool(call.failed)
+        if call.failed and not is_excused:
+            errors = [error.text for error in diagnostics(call.output)] or error_lines(call.output, 1)
+            found.append(f"`{one_line(without_noise(call.summary), 60)}` failed: {' '.join(errors[:1])}")
     if last.is_task and (last.was_cut_short or not last.closing):
         found.insert(0, f"Unfinished: {last.request}")
     elif last.closing and said and (offer := conclusions.offered(said[-1].text)):

@@ -62,7 +62,10 @@ class Exchange:
     @property
     def is_pasted(self) -> bool:
         """The prompt is a log or an error."""
-        return bool(self.prompt) and not self.plan and not re.match(r"[\"'`@❯\s]*[^\W\d]\S* \S+ [^\W\d]", self.request)
+        if not self.prompt or self.plan:
+            return False
+        opens_with_a_word = re.match(r"[\"'`@❯\s]*[^\W\d]", self.request)
+        return not opens_with_a_word or bool(re.match(r"\S+:\d|\S*(?:Error|error|FAIL)\S*:", self.request))
 
     @cached_property
     def is_task(self) -> bool:
@@ -73,9 +76,7 @@ class Exchange:
     @cached_property
     def size(self) -> float:
         """How much came of it."""
-        report = (
-            [one for one in prose(self.closing.text) if not conclusions.says_nothing(one.text)] if self.closing else []
-        )
+        report = [one for one in prose(self.closing.text) if _reports(one)] if self.closing else []
         if not report or (conclusions.is_chore(report[0].text) and not self.changed):
             return 0
         return min(sum(len(one.text) for one in report), 1500) / 300 + min(len(set(self.changed)), 6) + self.is_task
@@ -92,7 +93,7 @@ def _opening(report: str, room: int) -> str:
     start = next((at for at, one in enumerate(said[:4]) if conclusions.announces_report(one.text)), 0)
     kept: list[Sentence] = []
     for sentence in said[start if start + 1 < len(said) else 0 :]:
-        if conclusions.says_nothing(sentence.text) or leaves_open(sentence):
+        if not _reports(sentence) or leaves_open(sentence):
             continue
         if len(joined(kept)) > room // 3 and len(joined([*kept, sentence])) > room:
             break
@@ -100,6 +101,10 @@ def _opening(report: str, room: int) -> str:
     while len(kept) > 1 and kept[-1].text.endswith(":"):
         kept.pop()
     return one_line(joined(kept), room)
+
+
+def _reports(sentence: Sentence) -> bool:
+    return not conclusions.says_nothing(sentence.text) and not conclusions.is_status(sentence.text)
 
 
 def leaves_open(sentence: Sentence) -> bool:

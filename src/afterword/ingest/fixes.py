@@ -11,6 +11,7 @@ from afterword.records import ToolCall, Turn
 from afterword.store import archive
 from afterword.store.attempts import Failure
 from afterword.store.database import Database
+from afterword.text.breakage import check_in
 from afterword.text.diagnostics import Diagnostic, diagnostics
 from afterword.text.prose import joined, prose
 from afterword.text.shell import command_shape, is_shell, only_looks, without_noise
@@ -59,19 +60,29 @@ def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
     edited = tuple(
         dict.fromkeys(call.file for call in between if call.changes_file and call.file and is_inside(call.file))
     )
-    ran = [call.summary for call in between if is_shell(call.name) and not only_looks(call.summary)][-2:]
+    ran = [call.summary for call in between if is_shell(call.name) and _may_cure(call.summary)][-2:]
     retry = later[worked] if worked is not None else None
     varied = [retry.summary] if isinstance(retry, ToolCall) else []
     varied = [command for command in varied if command_shape(command) != command_shape(failed.summary)]
     if not (edited or ran or varied):
         return None
     turn, explanation = _explanation(replies, error, [] if edited else [*ran, *varied])
+    # Many steps and no word of why: most were other work.
+    if not explanation and not error.rule and (worked is None or len(edited) > 3):
+        return None
     return Fix(
         failed=failed,
         turn=turn or archive.turn_before(db, failure.conversation, failure.position),
         explanation=explanation,
         edited=edited,
         ran=tuple(without_noise(command) for command in (ran if edited else [*ran, *varied])[-2:]),
+    )
+
+
+def _may_cure(command: str) -> bool:
+    """A check only finds out, though a build may be what was missing."""
+    return not only_looks(command) and not re.search(
+        r"\b(?:test|lint|typecheck|check|vet|commit)\b", check_in(command) or ""
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from afterword.english.conclusions import Kind, explains_code, is_chore, kinds_of, says_nothing
+from afterword.english.conclusions import Kind, explains_code, is_chore, is_status, kinds_of, says_nothing
 from afterword.ingest.commits import message_in
 from afterword.ingest.exchanges import Exchange
 from afterword.projects import is_inside
@@ -109,7 +109,7 @@ def _passages(text: str, most: int) -> Iterator[tuple[set[Kind], str, float]]:
 
 
 def _may_stand(sentence: Sentence) -> bool:
-    return not says_nothing(sentence.text) and not is_chore(sentence.text)
+    return not (says_nothing(sentence.text) or is_chore(sentence.text) or is_status(sentence.text))
 
 
 def _run(said: list[Sentence], start: int) -> range:

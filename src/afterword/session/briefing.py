@@ -177,7 +177,7 @@ def brief(scene: Scene) -> Block:
     more = count(max(0, briefing.shelf.total - len(shown)), "more memory")
     footer = f"{more} and {count(talks, 'conversation')} stored: search with recall."
     block = together(parts, footer)
-    return block if block.shown or not (talks or briefing.shelf.total) else replace(block, text=wrap([], footer))
+    return block if block.shown or not talks else replace(block, text=wrap([], footer))
 
 
 def restore(scene: Scene) -> Block:

@@ -114,9 +114,13 @@ def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | Non
     standing = [point for point in digest.points if not point.taken_back and len(point.text) >= 30]
     fits = [sum(rarity.get(term, 0) for term in set(terms(point.text))) for point in standing]
     best = max(fits, default=0)
-    if best < min(1.0, 0.5 * sum(rarity.values())) or not best:
-        text = " ".join(filter(None, [digest.outcome, *(f"Open: {still}" for still in digest.open[:1])]))
-        return _Told(one_line(text, room), None) if text else None
+    # A passing remark that shares some words says less than the outcome does.
+    is_weighty = any(fit >= best / 3 and point.weight >= 0.8 for point, fit in zip(standing, fits, strict=True))
+    if not best or best < min(1.0, 0.5 * sum(rarity.values())) or not (is_weighty or best >= 2 or not digest.outcome):
+        weightiest = max(standing, key=lambda point: point.weight, default=None)
+        if not digest.outcome:
+            return _Told(one_line(weightiest.text, room), weightiest) if weightiest else None
+        return _Told(one_line(" ".join([digest.outcome, *(f"Open: {still}" for still in digest.open[:1])]), room), None)
 
     def worth(at: int) -> float:
         """Of points on one subject, the later has had the last word."""

@@ -15,7 +15,7 @@ from afterword.session.scene import Scene
 from afterword.store import attempts
 from afterword.store.attempts import Attempt
 from afterword.text.diagnostics import diagnostics, shared
-from afterword.text.shell import error_lines
+from afterword.text.shell import error_lines, without_noise
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
 from afterword.times import day, from_ms
@@ -61,7 +61,7 @@ def trouble_with(home: Home, project: str, shape: int, *, depth: int = 50) -> Tr
         streak=len(streak),
         failures=failures,
         successes=successes,
-        error=one_line(" ".join(error_lines(last.error, 1)), 200),
+        error=one_line(" ".join([one.text for one in diagnostics(last.error)][:1] or error_lines(last.error, 1)), 200),
         last=from_ms(last.time),
         fix=next((offer.text for offer in known_fixes(home, project, last.error)), None),
     )
@@ -74,7 +74,7 @@ def troubles(home: Home, project: str, limit: int) -> list[Trouble]:
 
 def trouble_text(trouble: Trouble) -> str:
     error = f", last with: {trouble.error}" if trouble.error else ""
-    text = f"`{one_line(trouble.what, 120)}` failed its last {trouble.streak} tries ({day(trouble.last)}){error}"
+    text = f"`{one_line(without_noise(trouble.what), 120)}` failed its last {trouble.streak} tries ({day(trouble.last)}){error}"
     return f"{text}\n{trouble.fix}" if trouble.fix else text
 
 

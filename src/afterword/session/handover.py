@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import timedelta
+from pathlib import PurePosixPath
 
 from afterword import projects
 from afterword.projects import Checkout
@@ -63,15 +64,22 @@ def offers(scene: Scene, conversation: Conversation, digest: Digest) -> Iterator
     # Long after work on the main branch was finished, the next conversation is seldom about it.
     age = scene.now - (conversation.updated or scene.now)
     is_past = digest.branch in (None, *TRUNKS) and not digest.open and age > _FRESH
-    place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
+    is_here = digest.branch == projects.checkout_of(scene.moment.folder).branch
+    place = "" if not digest.branch else " on this branch" if is_here else f" on {one_line(digest.branch, 40)}"
     heading = (
         f"[{archive.shortest_name(scene.db, conversation.id)}] Last conversation{place} ({day(conversation.updated)})"
     )
+    # The title has said it.
+    still = [one if digest.title[1:30] not in one else "Not finished." for one in digest.open]
+    names = ", ".join(dict.fromkeys(PurePosixPath(file).name for file in digest.files[:5]))
+    has_room = len(digest.outcome) <= 150 and names not in digest.outcome
+    done = f"{digest.outcome} Changed: {names}.".strip() if has_room else digest.outcome
     fate = fate_of(scene.db, conversation)
     for room in range(150 if is_past else 420, 0, -30):
-        still_open = f" Open: {one_line(' '.join(digest.open), max(room // 2, 60))}" if digest.open else ""
-        outcome = one_line(digest.outcome, max(room - len(still_open), 40))
-        title = f' "{one_line(digest.title, max(room // 2, 30))}".' if digest.title else ""
+        still_open = f" Open: {one_line(' '.join(still), max(room // 2, 60))}" if digest.open else ""
+        outcome = one_line(done, max(room - len(still_open), 40))
+        title = one_line(digest.title, max(room // 2, 30)).rstrip(".")
+        title = f' "{title}".' if title and title[:30] not in done else ""
         text = f"{heading}:{title} {outcome}".rstrip() + still_open + fate
         if sizes.tokens(text) <= _MOST_TOKENS:
             break

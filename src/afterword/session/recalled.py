@@ -9,6 +9,7 @@ from afterword.search import rules
 from afterword.session.block import Offer, as_use, may_inject, offer_memory
 from afterword.session.scene import Scene
 from afterword.store import memories
+from afterword.text.diagnostics import ERROR
 from afterword.text.shell import paths_in
 
 WIDTH = 420
@@ -38,7 +39,9 @@ def recalled(scene: Scene, text: str, reason: str, near: list[Offer], *, strict:
             and scene.moment.kind == "prompt"
         ):
             scene.notes.used.append(memory.id)
-        if not may_inject(memory, scene.moment.host) or memory.id in scene.seen:
+        # A pitfall that was learned from one error is not for another that reads alike.
+        is_for_another = strict and ERROR in memory.data
+        if not may_inject(memory, scene.moment.host) or memory.id in scene.seen or is_for_another:
             continue
         if fit >= bar:
             rivals = memories.conflicts(scene.db, [memory.id]).get(memory.id, [])

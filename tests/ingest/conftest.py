@@ -1,0 +1,1 @@
+from work import work  # noqa: F401
