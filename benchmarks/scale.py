@@ -51,13 +51,14 @@ def grow(memory, root, start, stop):
     memory.set_config("models.embedder", "none")
     took = seconds(memory.ingest, path, project=root)
     memory.set_config("models.embedder", "english")
-    home, after = memory._home, 0
+    home = memory._home
     real, place = home.embedder().embed(REAL), {word: at % len(REAL) for at, word in enumerate(WORDS.tolist())}
-    while rows := index.unembedded(home.db, "turn", embedding.embedder_number(home), after, 10_000):
-        embedding.keep(
-            home, {text: (real[[place[word] for word in text.split()]] - real.mean(0)).sum(0) for _, text in rows}
-        )
-        after = rows[-1][0]
+    for tier in index.TIERS[1:]:
+        while rows := index.unembedded(home.db, tier, embedding.embedder_number(home), 10_000):
+            vectors = {text: (real[[place[word] for word in text.split()]] - real.mean(0)).sum(0) for _, text in rows}
+            with home.db.write():
+                embedding.keep(home, vectors)
+                index.note_embedded(home.db, tier, embedding.embedder_number(home), rows[-1][0])
     return took
 
 

@@ -1,11 +1,11 @@
 """Each moment's memory arrives in the request that the real Claude Code sends to its model."""
 
+import json
 import os
 import pty
 import select
 import subprocess
 import time
-import json
 
 import pytest
 from agent_programs import Program
@@ -44,19 +44,22 @@ def test_a_workflow_a_file_note_a_known_fix_and_the_checkpoint_arrive(user, plai
     assert "Task: rewrite the walrus exporter" in claude.talk("go on", arguments=["--continue"])[0]
 
 
-def talk_in_a_terminal(claude, user, prompt, *steps):
+def talk_in_a_terminal(claude, user, prompt, reply):
     """As a person does, so that Claude Code does not mark the conversation as a script's."""
     path = user.home / ".claude.json"
     settings = json.loads(path.read_text()) | {"hasCompletedOnboarding": True, "theme": "dark"}
     settings |= {"customApiKeyResponses": {"approved": ["dummy"], "rejected": []}}
     path.write_text(json.dumps(settings | {"projects": {str(user.folder): {"hasTrustDialogAccepted": True}}}))
     ours, theirs = pty.openpty()
-    with claude.scripted(*steps) as (variables, _):
+    # It also asks the model for a title and for suggestions.
+    with claude.scripted(*[reply] * 5) as (variables, _):
         env, streams = claude.env | variables | {"TERM": "xterm"}, {"stdin": theirs, "stdout": theirs, "stderr": theirs}
         with subprocess.Popen([claude.path, prompt], cwd=user.folder, env=env, **streams) as program:
             deadline, screen = time.monotonic() + 120, b""
             try:
-                while not any(steps[-1] in one.read_text() for one in user.home.glob(".claude/projects/*/*.jsonl")):
+                while not any(
+                    f'"text":"{reply}' in one.read_text() for one in user.home.glob(".claude/projects/*/*.jsonl")
+                ):
                     assert time.monotonic() < deadline, screen[-1500:]
                     screen += os.read(ours, 1 << 16) if select.select([ours], [], [], 0.3)[0] else b""
             finally:
@@ -73,7 +76,9 @@ def test_a_second_conversation_on_a_branch_is_given_the_outcome_of_the_first(use
     user.git("-C", user.folder, "switch", "-c", "refunds")
     claude = Program(user, "claude")
     user.set_up()
-    talk_in_a_terminal(claude, user, "add partial refunds", "Partial refunds work. Still to do: the narwhal ledger test.")
+    talk_in_a_terminal(
+        claude, user, "add partial refunds", "Partial refunds work. Still to do: the narwhal ledger test."
+    )
     claude.talk("summarise the diff as JSON", "A script ran here.")
     user.ask("worker", "wait")
     [request] = claude.talk("carry on")

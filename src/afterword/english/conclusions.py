@@ -61,6 +61,8 @@ _OPEN = re.compile(
     r"|ha(?:s|ve)(?:n't| not) (?:been |yet )?(?:run|tested|committed|pushed|verified)|next steps?|you(?:'ll| will) need to)\b"
     r"|^(?:next|remaining|to ?do|open|pending|follow-?ups?|outstanding)\b(?: \w+)?(?::|$)|^next,"
 )
+refers_back = re.compile(r"(?:It|This|That|They|These|So|But|And)\b").match
+claims_a_fix = re.compile(r"(?i)(?<!not )(?<!n't )\b(?:fixed|solved|resolved)\b").search
 _OFFER = re.compile(r"(?:would you like|do you want|want) (?:me )?to |(?:shall|should) (?:i|we) ", re.IGNORECASE)
 _CHORE = re.compile(
     r"\W*(?:(?:i've |i )?(?:committed|pushed|merged|created (?:a |the )?(?:pr|pull request))|pr (?:created|is))\b"

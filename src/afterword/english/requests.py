@@ -28,9 +28,12 @@ _QUESTION = re.compile(r"\s*(?:what|how|explain|is|are|does|can|difference|give 
 _ABOUT_US = re.compile(r"\b(?:we|our|us|you|here|this|these)\b", re.IGNORECASE)
 
 
-_LEAD_IN = re.compile(
-    r"^(?:(?:yes|yeah|ok(?:ay)?|so|now|and|but|then|also|just|please|let'?s|(?:can|could) (?:you|we)|you need to) )+"
+_COURTESY = re.compile(
+    r"^(?:\W*(?:hey|hi|yes|yeah|ok(?:ay)?|so|now|and|but|then|also|just|please|(?:can|could|would) (?:you|we)|let'?s"
+    r"|you need to|i(?: want|'d like| need)(?: you)? to|q(?=:))\b[\s,:]*)+",
+    re.IGNORECASE,
 )
+agrees = re.compile(r"(?i)\W*(?:y(?:es|eah|ep)?|ok(?:ay)?|sure|please|do it|go)\b").match
 _NO_REQUEST = re.compile(
     r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
     r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )"
@@ -46,9 +49,13 @@ _CHORES = frozenset(
 )
 
 
+def without_courtesy(request: str) -> str:
+    return _COURTESY.sub("", request)
+
+
 def may_be_a_request(clause: str) -> bool:
     """False for what is plainly a remark, a question, a reply or a paste. Another language passes."""
-    return not _NO_REQUEST.search(_LEAD_IN.sub("", clause.lower().replace("’", "'")))
+    return not _NO_REQUEST.search(without_courtesy(clause.lower().replace("’", "'")))
 
 
 def is_chore(words: Iterable[str]) -> bool:

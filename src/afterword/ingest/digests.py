@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import replace
 
 from afterword.english import conclusions
+from afterword.english.requests import without_courtesy
 from afterword.home import Home
 from afterword.ingest import clues, filing
 from afterword.ingest.commits import message_in
@@ -24,11 +25,6 @@ from afterword.text.split import sentences
 
 _TITLE, _OUTCOME, _OPEN = 80, 420, 200
 _MOST_OPEN = 4
-_COURTESY = re.compile(
-    r"^(?:\W*(?:hey|hi|ok(?:ay)?|so|now|please|(?:can|could|would) (?:you|we)|let'?s"
-    r"|i(?: want|'d like| need)(?: you)? to|q(?=:))\b[\s,:]*)+",
-    re.IGNORECASE,
-)
 
 
 def of(db: Database, conversation: Conversation) -> Digest:
@@ -87,10 +83,10 @@ def _make(db: Database, conversation: Conversation) -> tuple[Digest, list[Exchan
 def _title(conversation: Conversation, parts: list[Exchange], tasks: list[Exchange], subjects: list[str]) -> str:
     """Whatever was written as a title goes before a prompt, which may be "fix this" and a log."""
     plans = [title for part in parts if (title := plan_title(part.plan))]
-    first = next((text for part in tasks for text in sentences(_COURTESY.sub("", part.request))), "")
+    first = next((text for part in tasks for text in sentences(without_courtesy(part.request))), "")
     is_typed = bool(tasks) and tasks[0].is_task and not tasks[0].is_pasted
     stands_alone = [first] if is_typed and 25 <= len(first) <= _TITLE else []
-    asked = _COURTESY.sub("", tasks[0].request) if tasks else ""
+    asked = without_courtesy(tasks[0].request) if tasks else ""
     report = next((text for part in parts if (text := part.report(_TITLE))), "")
     choices = [conversation.title, *plans, *stands_alone, *subjects, asked if is_typed else report, asked]
     title = one_line(next(filter(None, choices), ""), _TITLE)

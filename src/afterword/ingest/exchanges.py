@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from afterword.english import conclusions
-from afterword.english.requests import is_chore, request_in
+from afterword.english.requests import agrees, is_chore, request_in
 from afterword.projects import is_inside
 from afterword.records import COMMIT, PLAN, PULL_REQUEST, SUMMARY, ToolCall, Turn
 from afterword.text.prompts import answers_in, handed_plan, own_words
@@ -142,5 +142,5 @@ def _pointed_at(prompt: str, reply: str) -> str:
     numbers = [str(n) for low, high in _CHOICE.findall(prompt) for n in range(int(low), int(high or low) + 1)]
     if numbers and all(number in listed for number in numbers):
         return "; ".join(one_line(listed[number], _REQUEST // len(numbers)) for number in numbers)
-    agrees = re.match(r"\W*(?:y(?:es|eah|ep)?|ok(?:ay)?|sure|please|do it|go)\b", prompt, re.IGNORECASE)
-    return conclusions.offered(said[-1].text) if agrees and said and len(request_in(prompt).subjects) <= 1 else ""
+    is_a_yes = agrees(prompt) and len(request_in(prompt).subjects) <= 1
+    return conclusions.offered(said[-1].text) if is_a_yes and said else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from afterword.english.conclusions import kinds_of, passes_over, tells_of_a_fix
+from afterword.english.conclusions import claims_a_fix, kinds_of, passes_over, tells_of_a_fix
 from afterword.projects import is_inside
 from afterword.records import ToolCall, Turn
 from afterword.store import archive
@@ -48,9 +48,7 @@ def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
     )
     replies = [turn for turn in later[: answered if worked is None else worked + 2] if isinstance(turn, Turn)]
     replies = [turn for turn in replies if turn.role == "assistant"]
-    if worked is None and not any(
-        re.search(r"(?i)(?<!not )(?<!n't )\b(?:fixed|solved|resolved)\b", one.text) for one in replies
-    ):
+    if worked is None and not any(claims_a_fix(one.text) for one in replies):
         return None
     between = [
         call

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from afterword.english.conclusions import Kind, explains_code, is_chore, is_status, kinds_of, says_nothing
+from afterword.english.conclusions import Kind, explains_code, is_chore, is_status, kinds_of, refers_back, says_nothing
 from afterword.ingest.commits import message_in
 from afterword.ingest.exchanges import Exchange
 from afterword.projects import is_inside
@@ -118,7 +118,7 @@ def _run(said: list[Sentence], start: int) -> range:
     while start and said[start - 1].block == said[start].block and len(said[start - 1].text) < LONGEST_POINT // 3:
         start -= 1
         length += len(said[start].text) + 1
-        if not re.match(r"(?:It|This|That|They|These|So|But|And)\b", said[start].text):
+        if not refers_back(said[start].text):
             break
     leads = {said[start].lead}
     while stop < len(said) and (length := length + len(said[stop].text) + 2) <= LONGEST_POINT:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from afterword.english import rules
+from afterword.english import rules, traits
 from afterword.english.repeats import repeats
 from afterword.english.statements import read
 from afterword.home import Home
@@ -21,21 +21,8 @@ from afterword.text.split import sentences
 from afterword.text.terms import overlap, terms
 
 USER = "user"
-# What follows the subject, for each type of attribute.
-_SAYS = {
-    "role": r"works? as |(?:is|am) (?=an? (?:[\w-]+ ){0,3}(?:\w+(?:er|ist|or|ant|ect|ent)|dev|lead)\b)",
-    "trait": r"(?:is|am) (?:\w+ )?(?:new to|familiar with|fluent in|based in|good at|bad at|comfortable|experienced)",
-    "interest": r"(?:really |much |strongly )?(?:prefers?|likes?|loves?|enjoys?|dislikes?|hates?) ",
-    "habit": r"(?:always|usually|never|often|normally) (?!\w+ed\b|said|had|got|saw|meant|thought)",
-    "goal": r"(?:wants?|hopes?|am trying|is trying) to (?=learn|become|get better)",
-}
-# In a conversation these are mostly about the task at hand. Somebody who saves one means it.
-_ONLY_SAVED = {"opinion": r"(?:thinks?|believes?) ", "goal": r"wants? to ", "trait": r"(?:is|am) (?!\w+ing\b)"}
 _CONFIDENCE = {"preference": 0.7, "role": 0.7, "trait": 0.7, "interest": 0.7, "habit": 0.6, "goal": 0.6, "opinion": 0.6}
 _SAME = 0.6  # overlap of terms
-_ABOUT_THE_TASK = re.compile(
-    r"(?i)^i (?:really )?\w+ (?:the|your|option|how|what|#?\d|[abc])\b|\b(?:this|that|here|now)\b"
-)
 
 
 def profile(home: Home, subject: str) -> Profile:
@@ -67,21 +54,15 @@ def save_beliefs(home: Home, found: Profile) -> None:
         )
 
 
-def _type_of(sentence: str, who: str, *, saved: bool) -> str | None:
-    spelled = re.sub(r"(?i)^i'm ", "I am ", sentence)
-    kinds = [*_SAYS.items(), *(_ONLY_SAVED.items() if saved else ())]
-    return next((kind for kind, says in kinds if re.match(f"(?i)(?:{who}) (?:{says})", spelled)), None)
-
-
 def _from_memories(saved: list[Memory], subject: str) -> Iterator[Attribute]:
     for memory in saved:
         sources = (memory.source, *memory.repeats)
         writer = memory.author or memory.source.speaker or USER
         own = writer.lower() == subject.lower()
         who = "|".join([*["I"] * own, "(?:the )?user" if subject == USER else re.escape(subject)])
-        about_another = re.match(rf"(?!I |We |User )[A-Z][a-z]+ (?=\w+s )(?:{_SAYS['interest']})", memory.text)
+        about_another = traits.is_about_another(memory.text)
         plain = "preference" if own and memory.kind in ("preference", "correction") and not about_another else None
-        if kind := _type_of(memory.text, who, saved=not memory.source.by_model) or plain:
+        if kind := traits.type_of(memory.text, who, saved=not memory.source.by_model) or plain:
             yield Attribute(
                 type=kind,
                 text=memory.text,
@@ -95,8 +76,8 @@ def _from_memories(saved: list[Memory], subject: str) -> Iterator[Attribute]:
 def _from_turns(home: Home, subject: str) -> Iterator[Attribute]:
     for turn in distilled.first_person_turns(home.db, None if subject == USER else subject):
         for text in map(rules.finished, sentences(own_words(turn.text))):
-            kind = _type_of(text, "I", saved=False)
-            if kind and rules.is_settled(text) and not _ABOUT_THE_TASK.search(text) and len(text) <= 200:
+            kind = traits.type_of(text, "I", saved=False)
+            if kind and rules.is_settled(text) and not traits.is_about_the_task(text) and len(text) <= 200:
                 where = (turn.project,)
                 yield Attribute(
                     type=kind,

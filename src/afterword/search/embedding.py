@@ -70,16 +70,17 @@ def in_parallel(work: Callable[[Sequence[str]], Floats], texts: Sequence[str], s
 
 
 def embed_missing(home: Home, *, all_cores: bool, batch: int = _BATCH) -> Iterator[int]:
-    """Embed what has no vector from the current model, memories first. Yields the size of each committed batch."""
-    for pool in index.POOLS:
-        after = 0
-        while rows := index.unembedded(home.db, pool, embedder_number(home), after, batch):
+    """Embed what has no vector from the current model, the most wanted first. Yields the size of each committed batch."""
+    db = home.db
+    for tier in index.TIERS:
+        while rows := index.unembedded(db, tier, embedder_number(home), batch):
             embedder = home.embedder()
             if embedder is None:
                 return
             texts = list(dict.fromkeys(text for _, text in rows))
             vectors = in_parallel(embedder.embed, texts) if all_cores else embedder.embed(texts)
-            keep(home, dict(zip(texts, vectors, strict=True)))
-            after = rows[-1][0]
+            with db.write():
+                keep(home, dict(zip(texts, vectors, strict=True)))
+                index.note_embedded(db, tier, embedder_number(home), rows[-1][0])
             yield len(rows)
     index.drop_other_embedders(home.db, embedder_number(home))

@@ -6,38 +6,18 @@ substance. `benchmarks/fit_weights.py` fits the weights; a signal stays only whi
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
 
+from afterword.english import queries
 from afterword.search.candidates import Candidates
 from afterword.search.embedding import Floats
 from afterword.text.terms import terms
 from afterword.times import to_ms
 
 _DAY = 86_400_000
-_ABOUT_ME = re.compile(r"\b(?:i|my)\b", re.IGNORECASE)
-_ABOUT_THE_AGENT = re.compile(
-    r"\bdid you\b|\byou (?:\w+ )?(?:\w+ed|said|told|gave|wrote)\b|summar|recap", re.IGNORECASE
-)
-_ORDER = re.compile(
-    r"(?:please,? )?(?:always|never|from now on|make sure|i prefer|i'd (?:prefer|rather))\b", re.IGNORECASE
-)
-_NARRATION = re.compile(r"\b(?:let me|let's|now i|i'll|i will|i need to)\b", re.IGNORECASE)
-_ASKS_WHEN = re.compile(r"when|how long|(?:what|which) (?:year|month|day|date)", re.IGNORECASE)
-_SAYS_WHEN = re.compile(
-    r"\b(?:yesterday|ago|last|next|today|tomorrow|recently|since|weekend|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
-    r"|weeks?|months?|years?|(?:19|20)\d\d|(?:jan|febr)uary|march|april|june|july|august|(?:septem|octo|novem|decem)ber)\b",
-    re.IGNORECASE,
-)
-_ASKS_WHY = re.compile(r"\bwhy\b|reason|caus|what made|wrong", re.IGNORECASE)
-_SAYS_WHY = re.compile(
-    r"\b(?:because|since|so that|instead|rather than|the (?:issue|problem|reason|bug|fix)|root cause|that's why|caused"
-    r"|due to|trade-?off)\b",
-    re.IGNORECASE,
-)
 
 
 def _each(found: Candidates, test: Callable[[str], object]) -> Floats:
@@ -110,8 +90,7 @@ def speaker(found: Candidates) -> Floats:
 
 def role(found: Candidates) -> Floats:
     """A query about "I" or "my" wants the user's own words, unless it asks what the agent said."""
-    personal = _ABOUT_ME.search(found.query.text) and not _ABOUT_THE_AGENT.search(found.query.text)
-    return (found.by_user * bool(personal)).astype(np.float32)
+    return (found.by_user * queries.is_personal(found.query.text)).astype(np.float32)
 
 
 def dates(found: Candidates) -> Floats:
@@ -125,17 +104,17 @@ def dates(found: Candidates) -> Floats:
 
 def says_when(found: Candidates) -> Floats:
     """The query asks when, and the text names a time."""
-    return _each(found, _SAYS_WHEN.search) if _ASKS_WHEN.match(found.query.text) else _all(found, 0)
+    return _each(found, queries.tells_when) if queries.asks_when(found.query.text) else _all(found, 0)
 
 
 def says_why(found: Candidates) -> Floats:
     """The query asks why, and the text gives a reason."""
-    return _each(found, _SAYS_WHY.search) if _ASKS_WHY.search(found.query.text) else _all(found, 0)
+    return _each(found, queries.tells_why) if queries.asks_why(found.query.text) else _all(found, 0)
 
 
 def instruction(found: Candidates) -> Floats:
     """A standing instruction from the user, which outlasts the moment when it was given."""
-    return np.where(found.by_user, _each(found, _ORDER.match) * np.minimum(found.similarity / 0.3, 1), 0.0)
+    return np.where(found.by_user, _each(found, queries.gives_an_order) * np.minimum(found.similarity / 0.3, 1), 0.0)
 
 
 def opening(found: Candidates) -> Floats:
@@ -155,7 +134,7 @@ def brevity(found: Candidates) -> Floats:
 
 def substance(found: Candidates) -> Floats:
     """Not narration such as "Let me check the tests"."""
-    return 1 - _each(found, lambda text: not found.are_memories and len(text) < 400 and _NARRATION.search(text[-160:]))
+    return 1 - _each(found, lambda text: not found.are_memories and len(text) < 400 and queries.narrates(text[-160:]))
 
 
 def distinctness(found: Candidates) -> Floats:

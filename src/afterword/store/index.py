@@ -93,6 +93,8 @@ def recreate(db: Database) -> None:
     for pool in POOLS:
         db.run(f"DELETE FROM {pool}_passages")
         db.run(f"INSERT INTO {pool}_words ({pool}_words) VALUES ('delete-all')")
+    for tier in TIERS:
+        db.set_meta(f"embedded {tier.name}", None)
     last = 0
     while batch := db.rows("SELECT number, text FROM turns WHERE number > ? ORDER BY number LIMIT 2000", last):
         add_turns(db, [(number, passages_of(text)) for number, text in batch])
@@ -179,17 +181,50 @@ def embedder_number(db: Database, identity: str) -> int:
     return int(db.value("SELECT number FROM embedders WHERE identity = ?", identity) or 0)
 
 
-def _without_vector(pool: Pool) -> str:
-    return f"FROM {pool}_passages p WHERE NOT EXISTS (SELECT 1 FROM vectors WHERE hash = p.hash AND embedder = ?)"
+class Tier(NamedTuple):
+    """Passages that are embedded together, before the next tier's."""
+
+    name: str
+    pool: Pool
+    condition: str
 
 
-def unembedded(db: Database, pool: Pool, embedder: int, after: int, limit: int) -> list[tuple[int, str]]:
-    sql = f"SELECT number, {_TEXT[pool]} {_without_vector(pool)} AND number > ? ORDER BY number LIMIT ?"
-    return [(number, text.strip()) for number, text in db.rows(sql, embedder, after, limit)]
+_OF_TURN = "EXISTS (SELECT 1 FROM turns t WHERE t.number = p.owner AND {})"
+_IS_MID_WORK = (
+    "EXISTS (SELECT 1 FROM tool_calls c WHERE c.conversation = t.conversation AND c.position = t.position + 1)"
+)
+# What people said and what the agent reported come first. Words alone find the rest, which nobody looks for by meaning: the
+# line before a tool call, the end of a long paste, and most of a summary, which retells its conversation.
+_SPOKEN = f"p.start < 6000 AND t.role != 'summary' AND (t.role != 'assistant' OR NOT {_IS_MID_WORK})"
+_ON_THE_WAY = f"p.start < 2000 AND (t.role = 'summary' OR (t.role = 'assistant' AND p.stop >= 200 AND {_IS_MID_WORK}))"
+TIERS = (
+    Tier("memories", "memory", "1"),
+    Tier("spoken", "turn", _OF_TURN.format(_SPOKEN)),
+    Tier("on the way", "turn", _OF_TURN.format(_ON_THE_WAY)),
+)
+
+
+def _without_vector(db: Database, tier: Tier, embedder: int) -> tuple[str, tuple[int, int]]:
+    """A clause and its values. Passages only ever get higher numbers, so those that were done are not looked at again."""
+    done_by, done = db.meta(f"embedded {tier.name}", (0, 0))
+    missing = "NOT EXISTS (SELECT 1 FROM vectors WHERE hash = p.hash AND embedder = ?)"
+    clause = f"FROM {tier.pool}_passages p WHERE p.number > ? AND {missing} AND {tier.condition}"
+    return clause, (done if done_by == embedder else 0, embedder)
+
+
+def unembedded(db: Database, tier: Tier, embedder: int, limit: int) -> list[tuple[int, str]]:
+    clause, values = _without_vector(db, tier, embedder)
+    rows = db.rows(f"SELECT p.number, {_TEXT[tier.pool]} {clause} ORDER BY p.number LIMIT ?", *values, limit)
+    return [(number, text.strip()) for number, text in rows]
+
+
+def note_embedded(db: Database, tier: Tier, embedder: int, passage: int) -> None:
+    db.set_meta(f"embedded {tier.name}", (embedder, passage))
 
 
 def count_unembedded(db: Database, embedder: int) -> int:
-    return sum(db.value(f"SELECT count(*) {_without_vector(pool)}", embedder) for pool in POOLS)
+    clauses = (_without_vector(db, tier, embedder) for tier in TIERS)
+    return sum(db.value(f"SELECT count(*) {clause}", *values) for clause, values in clauses)
 
 
 def count_passages(db: Database) -> int:
