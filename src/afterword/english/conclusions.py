@@ -47,12 +47,12 @@ _NARRATION = re.compile(
     r"\W*(?:(?:ok(?:ay)?|now|next|first|then|good|so|but|and|actually|wait),? )*(?:let me|let's (?!use|go with)"
     r"|.{0,60}, (?:i'll|let me) "
     r"|i(?:'ll| will| need to| should| can see|'m going| am going| see\b| understand| have (?:a|the|all|enough))"
-    r"|now (?:i|to|for)\b|my (?:goal|apolog))"
+    r"|now (?:i|to|for|update|add|fix|run|create|check|remove)\b|my (?:goal|apolog))"
 )
 _ANNOUNCES = re.compile(r"(?:\w+\W+){0,3}here(?:'s| is| are) (?:[^.]|\.\w){0,90}\.?$")
 _FILLER = re.compile(
     r"\W*(?:(?:all )?(?:done|set|good|clean|green)|perfect|great|excellent|understood|exactly|yes|right|sure|ok(?:ay)?"
-    r"|fixed|pushed|(?:good|great) (?:catch|question|point|idea|call)|you're (?:absolutely )?right|`\S+`)\W*$"
+    r"|fixed|pushed|committed|(?:good|great) (?:catch|question|point|idea|call)|you're (?:absolutely )?right|`\S+`)\W*$"
     r"|(?:[\w,]+ ){0,7}(?:pass(?:es|ed|ing)?|clean|green|succeed\w*)\b[^:;]{0,45}$"
     r"|(?:summary|overview|changes|files|what)(?: \w+){0,2}\W*$|the \w+ (?:is|are) (?:complete|done)\W*$"
 )
@@ -65,7 +65,8 @@ refers_back = re.compile(r"(?:It|This|That|They|These|So|But|And)\b").match
 claims_a_fix = re.compile(r"(?i)(?<!not )(?<!n't )\b(?:fixed|solved|resolved)\b").search
 _OFFER = re.compile(r"(?:would you like|do you want|want) (?:me )?to |(?:shall|should) (?:i|we) ", re.IGNORECASE)
 _CHORE = re.compile(
-    r"\W*(?:(?:i've |i )?(?:committed|pushed|merged|created (?:a |the )?(?:pr|pull request))|pr (?:created|is))\b"
+    r"\W*(?:(?:i've |i )?(?:committed|pushed|merged|created (?:a |the )?(?:pr|pull request))"
+    r"|(?:\w+ )?(?:pr|commits?) (?:created|is))\b"
 )
 
 

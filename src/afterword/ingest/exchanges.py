@@ -93,7 +93,11 @@ def _opening(report: str, room: int) -> str:
     start = next((at for at, one in enumerate(said[:4]) if conclusions.announces_report(one.text)), 0)
     kept: list[Sentence] = []
     for sentence in said[start if start + 1 < len(said) else 0 :]:
-        if not _reports(sentence) or leaves_open(sentence):
+        if (
+            not _reports(sentence)
+            or leaves_open(sentence)
+            or (conclusions.is_chore(sentence.text) and len(sentence.text) < 50)
+        ):
             continue
         if len(joined(kept)) > room // 3 and len(joined([*kept, sentence])) > room:
             break

@@ -19,7 +19,7 @@ from afterword.text.sizes import one_line
 from afterword.text.terms import overlap, terms
 
 # A success later than this many turns and calls after the failure is probably about something else.
-_REACH = 30
+REACH = 30
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,7 +37,7 @@ class Fix:
 
 
 def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
-    entries = archive.timeline(db, failure.conversation, failure.position, _REACH)
+    entries = archive.timeline(db, failure.conversation, failure.position, REACH)
     failed, later = entries[0][1] if entries else None, [entry for _, entry in entries[1:]]
     if not isinstance(failed, ToolCall) or not is_shell(failed.name):
         return None

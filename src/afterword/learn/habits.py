@@ -113,7 +113,7 @@ def _memory(home: Home, group: list[_Request]) -> Memory:
     leader = group[0]
     turn = archive.turns_by_number(home.db, [leader.prompt.turn])[leader.prompt.turn]
     # "If it is finished, delete the plan" needs its condition.
-    asked = leader.sentence if len(leader.sentence) <= 110 else leader.text
+    asked = leader.sentence if len(leader.sentence) <= 110 and not re.search(r"\d", leader.sentence) else leader.text
     cues = tuple(dict.fromkeys(one_line(one.text, 100) for one in group[1:] if one.words != leader.words))[:3]
     lesson = keep.Lesson(
         kind="preference", text=f'The user often asks: "{asked}"', turn=turn, quote=leader.sentence, cues=cues

@@ -39,8 +39,8 @@ def recalled(scene: Scene, text: str, reason: str, near: list[Offer], *, strict:
             and scene.moment.kind == "prompt"
         ):
             scene.notes.used.append(memory.id)
-        # A pitfall that was learned from one error is not for another that reads alike.
-        is_for_another = strict and ERROR in memory.data
+        # A pitfall that was learned from one error is not for another that reads alike, nor for a stray word.
+        is_for_another = ERROR in memory.data and (strict or fit < relevance.SURE)
         if not may_inject(memory, scene.moment.host) or memory.id in scene.seen or is_for_another:
             continue
         if fit >= bar:

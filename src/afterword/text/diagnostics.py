@@ -12,7 +12,7 @@ from afterword.text.terms import terms
 
 # In a pitfall's data: the error's fingerprint, and for a linter's rule the kind of file that it holds for.
 ERROR, SUFFIX = "error", "suffix"
-_COLOUR = re.compile(r"\x1b?\[[0-9;]*m")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m|\[\d[0-9;]*m")
 _RUNNER = re.compile(
     r"^(?:\[[\w:.-]+\] +|\S+:(?:build|test|lint|typecheck): +|\S+ (?:build|test|lint|typecheck): +|E {2,})"
 )
@@ -40,7 +40,7 @@ _OF_EVERY_FAILURE = frozenset(
     )
 )
 _QUOTED_TASK = re.compile(r"\b(script|recipe|compile|task|workspace) \S+", re.IGNORECASE)
-_PATH = re.compile(r"(?<![\w@.~/\\-])(?:\w:|\.{0,2}|~)[/\\][^\s'\"`:,)]++|(?<![\w@.~/-])[\w.-]++(?:/[\w.@+-]++){2,}+")
+_PATH = re.compile(r"(?<![\w@.~/\\-])(?:\w:|\.{0,2}|~)[/\\][^\s'\"`:,)]++|(?<![^\s'\"`])[\w.-]++(?:/[^\s/'\"`]++){2,}+")
 _SHORT_OUTPUT, _MOST = 6, 8
 
 
