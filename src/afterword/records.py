@@ -18,6 +18,7 @@ PRIVACY = ("private", "shared", "sensitive")
 PLAN, SUMMARY, NOTE, COMMIT, PULL_REQUEST = "plan", "summary", "note", "commit", "pull request"
 # The host of a commit that was read from a repository. The archive holds it as a conversation of one turn.
 GIT = "git"
+CHAT = "chat"  # the host of any talk that came from no agent program
 Status = Literal["active", "superseded", "fulfilled", "forgotten", "erased"]
 
 

@@ -128,7 +128,7 @@ class Search(Base):
             as_of=to_ms(then) if then else None,
         )
         pools = tuple(pool for pool in index.POOLS if type in (None, pool) and (pool == "memory" or not (kind or tag)))
-        rerank = home.settings.recall.rerank if rerank is None else rerank
+        rerank = False if rerank is None and not home.settings.recall.rerank else rerank
         query = clean(query)
         in_force = rules.in_force(home, place, self._folder(project), [*filter(None, [scope.file]), *paths_in(query)])
         if not query.strip():

@@ -9,17 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from afterword.home import Home
-from afterword.records import Hit
+from afterword.records import CHAT, Hit
 from afterword.search import associations, rules
 from afterword.search.candidates import Candidates, gather, understand
 from afterword.search.hits import memory_hit, turn_hit, with_share
 from afterword.search.merit import standing
-from afterword.search.rerank import LIKELY, RERANKED, excerpt, within_budget
+from afterword.search.rerank import LIKELY, RERANKED, excerpt, is_worth_it, within_budget
 from afterword.search.rerank import fit as reranker_fit
 from afterword.search.signals import FROM_VECTORS, measure
 from afterword.search.variety import varied
 from afterword.search.weights import WEIGHTS
-from afterword.store import archive, index, memories
+from afterword.store import archive, digests, index, memories
 from afterword.store.memories import Scope
 
 # With no word in common, a text is unrelated to the query below this cosine.
@@ -30,6 +30,9 @@ _MEMORY_BONUS = 0.07
 _STANDING_SHARE = 0.25
 # The standing of a new memory of no special merit. It neither gains nor loses against a turn.
 _USUAL_STANDING = 0.8
+# For each unit of a point's weight. On real coding history, three times as much does harm.
+_CONCLUSION_BONUS = 0.01
+_JUDGED = 40
 
 
 @dataclass
@@ -47,26 +50,26 @@ def search(
     limit: int,
     *,
     pools: tuple[index.Pool, ...] = index.POOLS,
-    rerank: bool = True,
+    rerank: bool | None = None,
     using: Sequence[str] = (),
     in_force: Sequence[rules.Rule] = (),
 ) -> list[Hit]:
+    """With `rerank` None, the reranker runs only where it may change the answer."""
     associations.check(using)
     query = understand(home, text, speakers="turn" in pools)
     if not query.terms:
         return []
-    reranker = home.reranker() if rerank else None
     with home.db.snapshot():
         scope = rules.narrowed(home, scope, in_force)
         # A rule may refuse or lift any candidate, so with rules all are kept until those have run.
         scored = _first_pass(gather(home, query, scope, pools))[: None if in_force else max(2 * limit, 40)]
         hits = _as_hits(home, scored)
         origins = {hit.id: entry for hit, entry in zip(hits, scored, strict=True)}
-        hits = rules.applied(home, in_force, _with_standing(home, hits))
+        hits = rules.applied(home, in_force, _with_standing(home, _with_conclusions(home, hits)))
         hits.sort(key=lambda hit: -hit.score)
-        best = (origins[hit.id] for hit in hits[: RERANKED if reranker else 0])
+        best = (origins[hit.id] for hit in hits[: RERANKED if (is_worth_it(hits) if rerank is None else rerank) else 0])
         excerpts = within_budget([excerpt(entry.found, entry.at) for entry in best])
-    if reranker and excerpts:
+    if excerpts and (reranker := home.reranker()):
         hits = _reranked(hits, reranker_fit(reranker, query.text, excerpts).tolist())
     hits = associations.associate(home, query, scope, hits, using, pools)
     return varied(_newer_first(_with_conflicts(home, hits)), limit)
@@ -118,6 +121,14 @@ def _reranked(hits: list[Hit], fits: list[float]) -> list[Hit]:
     fits += [min(fits)] * (len(hits) - len(fits))
     marked = (with_share(hit, "reranker", WEIGHTS["reranker"] * fit) for hit, fit in zip(hits, fits, strict=True))
     return [replace(hit, weak=False) if fit >= LIKELY else hit for hit, fit in zip(marked, fits, strict=True)]
+
+
+def _with_conclusions(home: Home, hits: list[Hit]) -> list[Hit]:
+    """A turn in which its digest found a decision or a diagnosis goes before one that only led up to it."""
+    named = {hit.source.conversation for hit in hits[:_JUDGED] if hit.type == "turn" and hit.source.host != CHAT}
+    weights = digests.point_weights(home.db, [name for name in named if name])
+    shares = (_CONCLUSION_BONUS * min(weights.get(hit.id, 0), 1.5) for hit in hits)
+    return [with_share(hit, "conclusion", share) if share else hit for hit, share in zip(hits, shares, strict=True)]
 
 
 def _with_standing(home: Home, hits: list[Hit]) -> list[Hit]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from afterword.records import CHAT, Hit
 from afterword.search import embedding
 from afterword.search.candidates import Candidates
 from afterword.search.embedding import Floats
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from afterword.models.encoder import Encoder
 
 RERANKED = 20
+_LOOKED_AT = 3
 # The model's time grows with what it reads, and this much of a passage is enough to judge it.
 _EXCERPT = 520
 # It reads the best results until it has had this much. Reading more takes longer and finds next to nothing more.
@@ -26,6 +28,12 @@ _BUDGET = 6000
 _SHORT = 400
 _LOWEST_LOGIT, _HIGHEST_LOGIT = -12, 12
 LIKELY = 0.5  # the fit of a logit of 0
+
+
+def is_worth_it(hits: list[Hit]) -> bool:
+    """It helps among memories and in plain talk. Among an agent's turns it finds nothing more, unless all fit poorly."""
+    best = hits[:_LOOKED_AT]
+    return any(hit.type == "memory" or hit.source.host == CHAT for hit in best) or all(hit.weak for hit in best)
 
 
 def excerpt(found: Candidates, at: int) -> str:

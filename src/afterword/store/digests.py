@@ -56,6 +56,18 @@ def latest(db: Database, conversation: int) -> Digest | None:
     return _DECODER.decode(record) if record else None
 
 
+def point_weights(db: Database, conversations: Sequence[str]) -> dict[str, float]:
+    """By turn, for the points that still stand."""
+    return dict(
+        db.rows(
+            "SELECT json_extract(point.value, '$.turn'), max(json_extract(point.value, '$.weight')) FROM conversations c "
+            "CROSS JOIN digests ON conversation = c.number, json_each(record, '$.points') point "
+            "WHERE c.id IN (SELECT value FROM json_each(?)) AND NOT json_extract(point.value, '$.taken_back') GROUP BY 1",
+            as_json(conversations),
+        )
+    )
+
+
 def put(db: Database, conversation: int, length: int, digest: Digest, clues: dict[Clue, int]) -> None:
     project = db.value("SELECT project FROM conversations WHERE number = ?", conversation)
     db.run("INSERT OR REPLACE INTO digests VALUES (?, ?, ?)", conversation, length, as_json(digest))

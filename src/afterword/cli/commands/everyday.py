@@ -81,7 +81,7 @@ def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **o
     help="Add pagerank, spreading, hopfield, roles, working-set, time or navigation. Repeatable.",
 )
 @click.option("--team", is_flag=True, help="Search every project's shared memories on the team's server.")
-@click.option("--rerank/--no-rerank", default=None, help="The reranker is more exact and slower.")
+@click.option("--rerank/--no-rerank", default=None, help="Always or never use the slower reranker.")
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
 def recall(run: Run, query: tuple[str, ...], explain: bool, team: bool, file: str | None, **options: Any) -> None:
     """Search memories and past conversations.
