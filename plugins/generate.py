@@ -35,24 +35,22 @@ def _hooks(host: str) -> dict[str, object]:
     groups, launch = HOSTS[host].hook_groups(Path()), f"{_ROOTS[host]}/launch"
     for event, group in groups.items():
         [hook] = group["hooks"]
-        if "args" in hook:
-            hook |= {"command": "sh", "args": [launch, host, event]}
-        else:
-            hook["command"] = f'sh "{launch}" {host} {event}'
+        hook.pop("args", None)
+        hook["command"] = f'sh "{launch}" {host} {event}'
     return {"hooks": {event: [group] for event, group in groups.items()}}
 
 
 def files(host: str) -> dict[str, str]:
     settings = _manifests(host) | {"hooks/hooks.json": _hooks(host)}
     found = {name: json.dumps(value, indent=2) + "\n" for name, value in settings.items()}
-    for name, text in HOSTS[host].skill_files().items():
+    for name, text in (HOSTS[host].skill_files() | HOSTS[host].coaching_files()).items():
         # Claude Code puts the plugin's name before each command by itself.
         found[name.replace("commands/afterword/", "commands/") if host == "claude" else name] = text
     return found | {name: (HERE / name).read_text(encoding="utf-8") for name in ("launch", "README.md")}
 
 
 if __name__ == "__main__":
-    for host_name in HOSTS:
+    for host_name in _ROOTS:
         shutil.rmtree(HERE / host_name, ignore_errors=True)
         for file, content in files(host_name).items():
             (HERE / host_name / file).parent.mkdir(parents=True, exist_ok=True)

@@ -58,6 +58,21 @@ def _gemini_reply(step):
     return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
 
 
+def _chat_reply(step):
+    if isinstance(step, str):
+        delta, ending = {"content": step}, "stop"
+    else:
+        function = {"name": step[0], "arguments": json.dumps(step[1])}
+        call = {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": function}
+        delta, ending = {"tool_calls": [call]}, "tool_calls"
+    chunk = {"id": uuid.uuid4().hex, "object": "chat.completion.chunk", "created": 1, "model": "mock"}
+    usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
+    return [
+        chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta}]},
+        chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": ending}], "usage": usage},
+    ]
+
+
 @contextmanager
 def _model(reply, steps, keys):
     """Gives its address and the requests that it has had.
@@ -71,18 +86,27 @@ def _model(reply, steps, keys):
             body = self.rfile.read(int(self.headers["Content-Length"])).decode()
             if "count" in self.path:
                 return self.send_error(404)
+            # OpenCode asks for a title on the side.
+            if "You are a title generator" in body:
+                return self.send(
+                    "text/event-stream", "".join(f"data: {json.dumps(one)}\n\n" for one in reply("A title"))
+                )
             requests.append(body)
             keys.append(self.headers.get("x-api-key") or self.headers.get("authorization"))
             if steps and isinstance(steps[0], int):
                 return self.send_error(steps[0])
             events = reply(steps.pop(0) if steps else "OK.")
+            if ":generateContent" in self.path:
+                return self.send("application/json", json.dumps(events[0]))
             names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
             text = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
+            return self.send("text/event-stream", text)
+
+        def send(self, kind, text):
             self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Type", kind)
             self.end_headers()
             self.wfile.write(text.encode())
-            return None
 
         def log_message(self, *_):
             pass
@@ -98,9 +122,7 @@ def _model(reply, steps, keys):
 class Program:
     def __init__(self, user, name):
         if not _FOLDER or not _NODE:
-            pytest.fail(
-                "Set AFTERWORD_TEST_PROGRAMS to the folder that holds claude, codex and gemini, and install node."
-            )
+            pytest.fail("Set AFTERWORD_TEST_PROGRAMS to the folder that holds the agent programs, and install node.")
         self.user, self.name, self.path = user, name, str(Path(_FOLDER, name))
         (user.root / "tmp").mkdir(exist_ok=True)
         self.env = user.env | {"PATH": f"{Path(_NODE).parent}:{os.defpath}", "TMPDIR": str(user.root / "tmp")}
@@ -114,7 +136,7 @@ class Program:
         self.env |= {"https_proxy": self._nowhere, "HTTPS_PROXY": self._nowhere, "NO_PROXY": "127.0.0.1"}
         self.keys = []  # that the model has been shown
         self._config = user.home / ".codex/config.toml"
-        (user.home / f".{name}").mkdir(exist_ok=True)
+        (user.home / (".config/opencode" if name == "opencode" else f".{name}")).mkdir(parents=True, exist_ok=True)
         if name == "codex":
             self._config.write_text(
                 'model = "gpt-5.5"\nmodel_provider = "mock"\ncheck_for_update_on_startup = false\n'
@@ -125,6 +147,22 @@ class Program:
             settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "telemetry": {"enabled": False}}
             settings |= {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
             (user.home / ".gemini/settings.json").write_text(f"// mine\n{json.dumps(settings, indent=2)}")
+        elif name == "opencode":
+            off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
+            self.env |= {f"OPENCODE_DISABLE_{what}": "1" for what in off} | {"npm_config_offline": "true"}
+            options = {"baseURL": "{env:MOCK_URL}", "apiKey": "dummy"}
+            provider = {"mock": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"mock": {}}}}
+            config = json.dumps({"model": "mock/mock", "provider": provider})
+            (user.home / ".config/opencode/opencode.json").write_text(config)
+        elif name == "copilot":
+            self.env |= {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_MODEL": "mock"}
+            self.env["COPILOT_PROVIDER_API_KEY"] = "dummy"
+
+    @property
+    def with_programs(self):
+        """An environment in which `doctor` finds the programs, and they stay on this machine."""
+        quiet = {"COPILOT_OFFLINE": "true", "OPENCODE_DISABLE_MODELS_FETCH": "1"}
+        return self.env | quiet | {"PATH": f"{_FOLDER}:{self.env['PATH']}"}
 
     def run(self, *arguments, env=None, stdin=""):
         done = subprocess.run(
@@ -142,17 +180,19 @@ class Program:
     @contextmanager
     def scripted(self, *steps):
         """Gives the variables that point the program at a scripted model, and the text of each request that it gets."""
-        reply = {"claude": _claude_reply, "codex": _codex_reply, "gemini": _gemini_reply}[self.name]
+        reply = {"claude": _claude_reply, "codex": _codex_reply, "gemini": _gemini_reply}.get(self.name, _chat_reply)
         with _model(reply, steps, self.keys) as (url, requests):
             if self.name == "codex":
                 self._config.write_text(self._config.read_text().replace(self._nowhere, url))
-            yield {"ANTHROPIC_BASE_URL": url, "GOOGLE_GEMINI_BASE_URL": url}, requests
+            names = ("ANTHROPIC_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "COPILOT_PROVIDER_BASE_URL", "MOCK_URL")
+            yield dict.fromkeys(names, url), requests
             if self.name == "codex":
                 self._config.write_text(self._config.read_text().replace(url, self._nowhere))
 
     def talk(self, prompt, *steps, arguments=()):
         """Run one turn, and return the text of each request that the model got."""
         opening = {"claude": [*arguments, "-p"], "codex": ["exec"], "gemini": ["-m", "gemini-2.5-pro", "-p"]}
+        opening |= {"opencode": ["run", *arguments], "copilot": ["--allow-tool=afterword", *arguments, "-p"]}
         with self.scripted(*steps) as (variables, requests):
             self.run(*opening[self.name], prompt, env=variables)
         return requests

@@ -1,11 +1,14 @@
 """Trials with the real programs. docs/hosts.md gives the command."""
 
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from agent_programs import Program
 from people import COMMAND
+
+from afterword.hosts.registry import HOSTS
 
 pytestmark = pytest.mark.real_host
 
@@ -13,6 +16,7 @@ SAVED = "Money is stored as integer cents, never floats, because rounding broke 
 SAID = "The nightly invoice job deadlocked because it took the ledger lock before the account lock."
 PROMPT = "add a discount amount to orders"
 TOOLS = {"claude": "mcp__afterword__{}", "codex": "mcp__afterword.{}", "gemini": "mcp_afterword_{}"}
+TOOLS |= {"opencode": "afterword_{}", "copilot": "afterword-{}"}
 
 
 def assert_captured(user, host):
@@ -22,7 +26,10 @@ def assert_captured(user, host):
     assert not any("integer cents" in hit["text"] for hit in turns)
 
 
-@pytest.mark.parametrize(("saving", "receiving"), [("claude", "codex"), ("codex", "gemini"), ("gemini", "claude")])
+@pytest.mark.parametrize(
+    ("saving", "receiving"),
+    [("claude", "codex"), ("codex", "gemini"), ("gemini", "opencode"), ("opencode", "copilot"), ("copilot", "claude")],
+)
 def test_what_one_host_saved_another_is_told(user, saving, receiving):
     programs = {name: Program(user, name) for name in (saving, receiving)}
     user.ask("setup", "--host", saving, "--host", receiving)
@@ -38,7 +45,30 @@ def test_what_one_host_saved_another_is_told(user, saving, receiving):
     assert "integer cents" in first
     assert "afterword-saving" in first
     assert_captured(user, receiving)
-    assert [check for check in user.ask("doctor")["checks"] if check["state"] != "ok"] == []
+    checks = {check["name"]: check for check in user.ask("doctor", env=programs[receiving].with_programs)["checks"]}
+    assert [check for check in checks.values() if check["state"] != "ok"] == []
+    assert "last captured" in checks[f"{HOSTS[receiving].title} activity"]["detail"]
+    assert f"{HOSTS[receiving].title} version" in checks
+
+
+@pytest.mark.parametrize("host", ["opencode", "copilot"])
+def test_an_earlier_conversation_is_imported_and_handed_over_and_uninstall_ends_that(user, host):
+    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    program = Program(user, host)
+    # Without a terminal OpenCode marks a conversation as a script's, and those are not handed over.
+    user.talk(
+        ("user", "Split the walrus ledger by currency."),
+        ("assistant", "The split is half done."),
+        day=datetime.now(UTC).date(),
+    )
+    program.talk("why did the nightly job hang", SAID)
+
+    user.ask("setup", "--host", host, "--host", "claude")
+    assert_captured(user, host)
+    assert "<afterword>" in program.talk("go on")[0]
+
+    user.ask("uninstall")
+    assert "afterword" not in program.talk("go on")[0].replace(user.root.name, "")
 
 
 @pytest.fixture
@@ -72,7 +102,7 @@ def install_plugin(program, checkout):
         program.run("extensions", "install", checkout / "plugins/gemini", "--consent", stdin="y\n")
 
 
-@pytest.mark.parametrize("host", TOOLS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, host):
     program = Program(user, host)
     program.env["PATH"] += f":{user.home / '.local/bin'}"
@@ -96,6 +126,7 @@ def test_the_plugin_works_alone_and_stands_back_beside_setup(user, checkout, hos
 
 
 SHELLS = {"claude": ("Bash", "command"), "codex": ("exec_command", "cmd"), "gemini": ("run_shell_command", "command")}
+SHELLS |= {"opencode": ("bash", "command"), "copilot": ("bash", "command")}
 
 
 def guarded_program(user, host):
@@ -105,19 +136,24 @@ def guarded_program(user, host):
     user.ask("setup", "--host", host)
     if host == "codex":
         program.approve_hooks()
-    # Only Claude Code is given arguments by `talk`.
-    run, allowing = program.run, {"codex": ["--sandbox", "workspace-write"], "gemini": ["--approval-mode", "yolo"]}
+    allowing = {"codex": ["--sandbox", "workspace-write"], "gemini": ["--approval-mode", "yolo"]}
+    run, allowing["copilot"] = program.run, ["--allow-all-tools"]
     program.run = lambda *arguments, **options: run(*arguments, *allowing.get(host, ()), **options)
-    return lambda *steps: program.talk("go on", *steps, arguments=["--allowedTools", "Bash,Write,Agent"])
+    before = ["--allowedTools", "Bash,Write,Agent"] if host == "claude" else []
+    return lambda *steps: program.talk("go on", *steps, arguments=before)
 
 
 def shell(host, line):
-    return SHELLS[host][0], {SHELLS[host][1]: line}
+    return SHELLS[host][0], {SHELLS[host][1]: line} | ({"description": "a step"} if host == "copilot" else {})
 
 
 def write(host, path):
     if host == "codex":
         return shell(host, f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {path}\n+text\n*** End Patch\nEOF")
+    if host == "opencode":
+        return "write", {"filePath": str(path), "content": "text"}
+    if host == "copilot":
+        return "create", {"path": str(path), "file_text": "text"}
     return "Write" if host == "claude" else "write_file", {"file_path": str(path), "content": "text"}
 
 
@@ -151,18 +187,44 @@ def test_a_guard_sees_what_was_run_and_edited_a_moment_ago(user, host):
     assert made(user) == ["a.py", "b.py", "passed"]
 
 
-def test_a_subagent_is_held_to_the_guards(user):
-    talk = guarded_program(user, "claude")
-    user.ask("guard", "add", "touch", "--after", "ls", "--say", "The walrus sleeps there.")
-    brief = {"description": "a", "prompt": "do it", "subagent_type": "general-purpose", "run_in_background": False}
+@pytest.mark.parametrize("host", ["opencode", "copilot"])
+def test_a_note_comes_with_its_file_and_a_known_fix_with_its_error(user, host):
+    talk = guarded_program(user, host)
+    user.ask("remember", "The walrus file is generated: run `make 2>&1` afterwards.", "--file", "a.py")
+    error = "ModuleNotFoundError: No module named 'narwhal'"
+    steps = [
+        ("Bash", {"command": "python3 -c 'import narwhal'"}, error, True),
+        ("Bash", {"command": "uv add narwhal"}, "", False),
+    ]
+    user.ask(
+        "ingest", user.talk(("user", "run it"), *steps, ("Bash", steps[0][1], "", False), ("assistant", "It runs."))
+    )
+    user.ask("worker", "wait")
 
-    requests = talk(("Agent", brief), *(shell("claude", line) for line in ("touch early", "ls", "touch late")), "Done.")
+    requests = talk(write(host, user.folder / "a.py"), shell(host, "python3 -c 'import narwhal'"))
+
+    assert "run `make 2>&1` afterwards" in requests[1]
+    assert ["uv add narwhal" in request for request in requests[1:]] == [False, True]
+
+
+@pytest.mark.parametrize("host", ["claude", "opencode", "copilot"])
+def test_a_subagent_is_held_to_the_guards(user, host):
+    talk = guarded_program(user, host)
+    user.ask("guard", "add", "touch", "--after", "ls", "--say", "The walrus sleeps there.")
+    tool, kind = {
+        "claude": ("Agent", {"subagent_type": "general-purpose", "run_in_background": False}),
+        "opencode": ("task", {"subagent_type": "general"}),
+        "copilot": ("task", {"agent_type": "general-purpose", "name": "a", "mode": "sync"}),
+    }[host]
+
+    steps = (shell(host, line) for line in ("touch early", "ls", "touch late"))
+    requests = talk((tool, {"description": "a", "prompt": "do it"} | kind), *steps, "Done.")
 
     assert made(user) == ["late"] and "The walrus sleeps there." in requests[2]
     assert "a guard refused the call" in user.run("why").stdout
 
 
-@pytest.mark.parametrize("host", SHELLS)
+@pytest.mark.parametrize("host", [host for host in SHELLS if host != "opencode"])
 def test_the_gate_sends_an_untested_claim_back_once(user, host):
     user.configure("gate.enabled = true")
     talk = guarded_program(user, host)

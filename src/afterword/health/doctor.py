@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from pathlib import Path
 
-from afterword import llm, problems
-from afterword.health import items
+from afterword import llm, problems, projects
+from afterword.health import hosts, items, switches
 from afterword.home import Home
 from afterword.hosts.registry import HOSTS
+from afterword.ingest import filing
 from afterword.learn import backlog
 from afterword.models import loader
 from afterword.records import Check
-from afterword.setup.probe import check_host
-from afterword.store import distilled, jobs, transcripts, verification
+from afterword.store import captures, distilled, jobs, transcripts, verification
 from afterword.sync.targets import standings
 from afterword.text.sizes import count
 
@@ -21,9 +22,20 @@ _SUSPICIOUS = 0.2
 
 
 def examine(home: Home) -> list[Check]:
-    hosts = [check for host in HOSTS.values() for check in check_host(home.path, host)]
-    hosts = hosts or [Check("Hosts", "fault", "No agent program is connected.", "Run `afterword setup`.")]
-    return [*_store(home), *_models(home), *hosts, *items.checks(home), *_learning(home), *_background_work(home)]
+    """Trust and the off switches are judged for the current folder."""
+    folder = Path.cwd()
+    project = projects.of_folder(home.db, folder)
+    connections = hosts.checks(home, project.root or folder)
+    off = switches.checks(home.settings, project, str(folder))
+    return [
+        *_store(home),
+        *_models(home),
+        *connections,
+        *off,
+        *items.checks(home),
+        *_learning(home),
+        *_background_work(home),
+    ]
 
 
 def _store(home: Home) -> Iterator[Check]:
@@ -31,6 +43,7 @@ def _store(home: Home) -> Iterator[Check]:
         yield Check("Store", "fault", f"The file is damaged: {damage}", "Run `afterword doctor --repair`.")
         return
     yield Check("Store", "ok", str(home.db.path))
+    yield Check("SQLite", "ok", captures.sqlite_version(home.db))
     verified = verification.verify(home.db)
     if verified.ok:
         yield Check("Ledger", "ok", f"{count(verified.events, 'event')} verified.")
@@ -38,6 +51,9 @@ def _store(home: Home) -> Iterator[Check]:
         yield Check("Ledger", "fault", f"{count(len(verified.faults), 'fault')} found.", "Run `afterword verify`.")
     if home.path.stat().st_mode & 0o077:
         yield Check("Privacy", "warning", "Other users can open the home.", f"Run `chmod 700` on {home.path}.")
+    if misfiled := filing.misfiled(home, mend=False):
+        detail = f"Filed under another project than the one that the work was done in: {count(len(misfiled), 'conversation')}."
+        yield Check("Projects", "warning", detail, "Run `afterword projects --mend`.")
 
 
 def _models(home: Home) -> Iterator[Check]:
@@ -85,11 +101,6 @@ def _background_work(home: Home) -> Iterator[Check]:
         if problem := target.error or (target.set_aside and f"{count(len(target.set_aside), 'stream')} set aside."):
             yield Check("Sync", "warning", f"{target.address}: {problem}", "Run `afterword sync` to see more.")
     backlog = sum(jobs.waiting(home.db).get(kind, 0) for kind in ("read", "backfill"))
-    last = home.db.meta("last_capture")
-    yield Check(
-        "Capture",
-        "ok",
-        f"Last success: {last[:16].replace('T', ' ') + ' UTC' if last else 'none yet'}. {count(backlog, 'file')} waiting.",
-    )
+    yield Check("Reading", "ok", f"{count(backlog, 'file')} waiting.")
     for line in problems.recent(home.path, 3):
         yield Check("Recent error", "warning", line, f"If it is past, delete {home.path / 'errors.log'}.")

@@ -28,6 +28,7 @@ class Moment:
     error: str | None = None  # the output of a tool that failed
     last_message: str = ""
     sent_back: bool = False  # a stop hook has already made the agent go on
+    shows_notices: bool = True  # False if no person would see one
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,18 +6,20 @@ import contextlib
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import msgspec
 
-from afterword.hosts.entries import Entry
+from afterword.hosts.entries import Called, Entry
 
 Record = dict[str, Any]
 LONGEST_LINE = 64 << 20
 # Every host's tool for running commands is recorded under this name, so that one command has one history.
 SHELL = "Bash"
 
+_TAIL = 256 << 10
 _decode = msgspec.json.Decoder().decode
 _lenient = json.JSONDecoder(strict=False)
 _OUR_BLOCK = re.compile(r"<afterword>.*?(?:</afterword>|\Z)", re.DOTALL)
@@ -25,6 +27,15 @@ _OUR_BLOCK = re.compile(r"<afterword>.*?(?:</afterword>|\Z)", re.DOTALL)
 
 class UnknownRecord(Exception):
     """A record that the reader does not understand. It is counted and skipped."""
+
+
+class ToolUse(NamedTuple):
+    """What a tool call does, for both a hook and the archive."""
+
+    name: str
+    summary: str
+    files: tuple[str, ...] = ()
+    edits: bool = False
 
 
 class Reader(Protocol):
@@ -45,6 +56,28 @@ def text_in(record: object, name: str) -> str:
     """Empty if the record has no text under that name, or is no record."""
     value = record.get(name) if isinstance(record, dict) else None
     return value if isinstance(value, str) else ""
+
+
+def object_in(text: str) -> Record:
+    """Empty if the text is not a JSON object."""
+    records = parse_line(text.encode(errors="replace")) if text.startswith("{") else None
+    return records[0] if records else {}
+
+
+def calls_of(call: Called, use: ToolUse) -> Iterator[Called]:
+    """`call` says where and when. A patch to several files is a call for each, and the first has the result."""
+    for number, file in enumerate(use.files or (None,)):
+        identifier = f"{call.id}:{number}" if number else call.id
+        yield replace(call, id=identifier, name=use.name, summary=use.summary, file=file, changes_file=use.edits)
+
+
+def last_records(transcript: Path, holding: str) -> Iterator[Record]:
+    """Those near its end whose line holds this text, the latest first."""
+    if transcript.is_file():
+        with transcript.open("rb") as file:
+            file.seek(max(0, transcript.stat().st_size - _TAIL))
+            found = [line for line in file.read().splitlines() if holding.encode() in line]
+        yield from (record for line in reversed(found) for record in parse_line(line) or ())
 
 
 def without_our_block(text: str) -> str:
@@ -115,6 +148,11 @@ def lines(file: BinaryIO) -> Iterator[tuple[list[Record] | None, int]]:
             if records:
                 yield None, offset - len(line)
         yield records, offset
+
+
+def added_lines(old: str, new: str) -> str:
+    known = set(old.splitlines()) - {""}
+    return "\n".join(line for line in new.splitlines() if line not in known).strip()
 
 
 def answers_text(answers: Iterable[tuple[object, object]]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 from afterword.hosts.launch import HOOK_MODULE
@@ -49,13 +50,27 @@ def set_hooks(document: Document, wanted: dict[str, Document]) -> None:
     drop_if_empty(document, "hooks")
 
 
-def start_hook(document: Document) -> list[str] | str | None:
-    groups = table(document, "hooks").get("SessionStart")
+def our_hooks(document: Document, event: str) -> Iterator[Document]:
+    """Whether they stand in a group or by themselves."""
+    groups = table(document, "hooks").get(event)
     for group in groups if isinstance(groups, list) else ():
-        for hook in table(group).get("hooks") or ():
-            if _is_our_hook(table(hook)):
-                return _arguments(hook) if "args" in hook else str(hook.get("command"))
-    return None
+        hooks = table(group).get("hooks", [group])
+        yield from (hook for hook in (hooks if isinstance(hooks, list) else ()) if _is_our_hook(table(hook)))
+
+
+def places_of_our_hooks(document: Document) -> Iterator[tuple[str, int, int, Document]]:
+    """For each: its event, the numbers of its group and of itself, and the group with it alone."""
+    for event, groups in table(document, "hooks").items():
+        for number, group in enumerate(groups if isinstance(groups, list) else ()):
+            hooks = table(group).get("hooks")
+            for place, hook in enumerate(hooks if isinstance(hooks, list) else ()):
+                if _is_our_hook(table(hook)):
+                    yield event, number, place, group | {"hooks": [hook]}
+
+
+def start_hook(document: Document) -> list[str] | str | None:
+    hook = next(our_hooks(document, "SessionStart"), None)
+    return None if hook is None else _arguments(hook) if "args" in hook else str(hook.get("command"))
 
 
 def set_server(document: Document, section: str, wanted: Document | None, defaults: Document | None = None) -> None:

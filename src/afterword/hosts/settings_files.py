@@ -19,8 +19,8 @@ from afterword.text.clean import read_text
 from afterword.text.jsonc import comments_in, without_comments
 
 Document = dict[str, Any]
-# Our name as a key, a permission or a module, but not as the end of a folder's path.
-_OUR_ENTRY = re.compile(r"(?<![/\\\w-])(?:mcp__)?afterword\b(?!@)")
+# Only `setup` names these modules. Our name alone may be the user's own doing.
+_OUR_ENTRY = re.compile(r"\bafterword\.(?:hooks\.client|mcp\.opening)\b")
 _TOML_COMMENT = re.compile(r"#.*")
 
 
@@ -34,7 +34,10 @@ class Edit:
 
 
 def text_of(path: Path) -> str | None:
-    return read_text(path) if path.exists() else None
+    try:
+        return read_text(path) if path.exists() else None
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
 
 
 def read_json(path: Path, *, comments: bool = False) -> Document:
@@ -58,9 +61,10 @@ def read_toml(path: Path) -> Document:
 
 def edit_json(path: Path, change: Callable[[Document], None], *, remove: bool, comments: bool = False) -> Edit:
     text = text_of(path)
-    if remove and not _mentions_us(text):
+    if remove and not _is_set_up(path, text):
         return Edit(path, text, text)
     before = read_json(path, comments=comments)
+    change = _sparing(read_json(_original(path), comments=comments), change) if remove else change
     after = _changed(path, copy.deepcopy(before), change)
     if after == before or (remove and _without_empties(after) == _without_empties(before)):
         return Edit(path, text, text)
@@ -78,9 +82,10 @@ def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -
     import tomlkit
 
     text = text_of(path)
-    if remove and not _mentions_us(text):
+    if remove and not _is_set_up(path, text):
         return Edit(path, text, text)
     before = read_toml(path)
+    change = _sparing(read_toml(_original(path)), change) if remove else change
     after = _changed(path, copy.deepcopy(before), change)
     if after == before:
         return Edit(path, text, text)
@@ -97,6 +102,11 @@ def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -
             if _without_empties(tomllib.loads(spelling or "")) == _without_empties(after):
                 return _edit(path, text, spelling or "")
     raise _left_alone(path, "is laid out in a way that cannot be edited safely")
+
+
+def touched_by(edit: Edit) -> list[Path]:
+    """The files that `apply` may write or delete."""
+    return [edit.path, _original(edit.path)] if edit.before != edit.after else [_original(edit.path)]
 
 
 def apply(edit: Edit, *, remove: bool) -> None:
@@ -137,6 +147,36 @@ def _changed(path: Path, document: Document, change: Callable[[Document], None])
     except (AttributeError, TypeError, ValueError) as error:
         raise _left_alone(path, "has an entry of an unexpected type") from error
     return document
+
+
+def _sparing(original: Document, remove: Callable[[Document], None]) -> Callable[[Document], None]:
+    """A removal that leaves what the user had written about Afterword before `setup`, such as a permission."""
+
+    def change(document: Document) -> None:
+        stripped, present = copy.deepcopy(original), set(document)
+        remove(stripped)
+        remove(document)
+        _put_back(
+            document, {name: part for name, part in _without_empties(original).items() if name in present}, stripped
+        )
+
+    return change
+
+
+def _put_back(document: Document, original: Document, stripped: Document) -> None:
+    for name, part in original.items():
+        if part == _without_empties(left := stripped.get(name)):
+            continue
+        if isinstance(part, dict):
+            _put_back(document.setdefault(name, {}), part, left or {})
+        elif isinstance(part, list):
+            document.setdefault(name, []).extend(item for item in part if item not in (left or ()))
+        else:
+            document[name] = part
+
+
+def _is_set_up(path: Path, text: str | None) -> bool:
+    return _mentions_us(text) or ("afterword" in (text or "") and _original(path).exists())
 
 
 def _with_comments_of(before: str, after: str) -> str:

@@ -18,7 +18,7 @@ _PATIENCE = 0.1
 
 def at_start(scene: Scene) -> str:
     """One line. What cannot be noted as said, because the store is busy, is said the next time."""
-    if scene.moment.source == "compact" or scene.moment.agent:
+    if scene.moment.source == "compact" or scene.moment.agent or not scene.moment.shows_notices:
         return ""
     db, project, today = scene.db, scene.project.key, day(scene.now)
     clock, learned = ledger.last_clock(db), _learned(scene)

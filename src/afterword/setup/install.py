@@ -3,34 +3,25 @@
 from __future__ import annotations
 
 import contextlib
-import difflib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from afterword import background, skills
 from afterword.errors import BadInput
-from afterword.hosts import settings_files
 from afterword.hosts.host import Host
 from afterword.hosts.registry import HOSTS
-from afterword.hosts.settings_files import Edit
 from afterword.ingest.files import transcript_files
-from afterword.setup import instructions, skill_files
-from afterword.text.secrets import redact
+from afterword.setup import instructions, profiles, skill_files
+from afterword.setup.changes import Changes, FileChange
 
 # All that we keep in a home. It matters when the user has chosen a folder that holds other things too.
 _OUR_FILES = (
     "memory.db*", "config.toml", "backups", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
     "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "distilling.lock", "llm.lock",
-    "sync.lock", "damaged", "mcp-token", "mcp-opening.json", instructions.RECORD,
+    "sync.lock", "damaged", "mcp-token", "mcp-opening.json", instructions.RECORD, profiles.RECORD,
 )  # fmt: skip
-
-
-@dataclass(frozen=True, slots=True)
-class FileChange:
-    path: str
-    diff: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,33 +40,58 @@ def chosen(names: Sequence[str]) -> list[Host]:
     return _named(names) or [host for host in HOSTS.values() if host.is_installed()]
 
 
-def set_up(home: Path, names: Sequence[str], *, dry_run: bool, instruct: Path | None = None) -> Installed:
-    """`instruct` is a project whose instruction files get our block."""
+def set_up(
+    home: Path,
+    names: Sequence[str],
+    *,
+    dry_run: bool,
+    instruct: Path | None = None,
+    coaching: bool = False,
+    finish: Callable[[list[Host]], None] = lambda _: None,
+) -> Installed:
+    """`instruct` is a project whose instruction files get our block. If `finish` fails, no file is changed."""
     hosts = chosen(names) or ([] if instruct else [HOSTS["claude"]])
     files = instructions.files_in(instruct) if instruct else []
-    changed, written = _change(home, hosts, files, remove=False, dry_run=dry_run)
-    if files and not dry_run:
-        instructions.record(home, [*instructions.recorded(home), *files])
+    changes = Changes("setup", home, hosts, files, coaching=coaching)
+    if not dry_run:
+        with changes.made():
+            instructions.record(home, [*instructions.recorded(home), *files])
+            profiles.record(home, hosts)
+            finish(hosts)
     found = sum(len(transcript_files(folder)) for host in hosts for folder in host.transcript_folders())
-    warnings = [f"{check.name}: {check.detail} {check.fix}" for host in hosts for check in host.obstacles()]
-    return Installed([host.name for host in hosts], changed, dry_run, written, found, warnings=warnings)
+    warnings = [f"{check.name}: {check.detail} {check.fix}" for host in hosts for check in host.obstacles(None)]
+    return Installed(
+        [host.name for host in hosts], changes.of_settings(), dry_run, changes.of_skills(), found, warnings=warnings
+    )
 
 
-def uninstall(home: Path, names: Sequence[str], *, dry_run: bool, purge: bool = False) -> Installed:
+def uninstall(
+    home: Path,
+    names: Sequence[str],
+    *,
+    dry_run: bool,
+    purge: bool = False,
+    finish: Callable[[list[Host]], None] = lambda _: None,
+) -> Installed:
     if purge and names:
         raise BadInput("Every host shares the data, so it cannot be purged for one. Leave out --host or --purge.")
-    hosts = _named(names) or list(HOSTS.values())
-    changed, removed = _change(home, hosts, [] if names else instructions.recorded(home), remove=True, dry_run=dry_run)
-    if not dry_run and home.is_dir():
-        background.stop(home)
-        if not names:
-            instructions.record(home, [])
+    names_left = [host.name for host in _named(names)] or list(HOSTS)
+    hosts = [profile for name in names_left for profile in profiles.known(home, HOSTS[name])]
+    changes = Changes("uninstall", home, hosts, [] if names else instructions.recorded(home))
+    if not dry_run:
+        with changes.made():
+            if home.is_dir():
+                background.stop(home)
+                finish(hosts)
+                profiles.forget(home, names_left)
+                if not names:
+                    instructions.record(home, [])
     warnings = []
     for host in hosts:
         with contextlib.suppress(BadInput):
             warnings += [f"{host.title} still has the plugin. Remove it there."] if host.has_plugin() else []
     purged = _purge(home, dry_run=dry_run) if purge else []
-    return Installed([host.name for host in hosts], changed, dry_run, removed, purged=purged, warnings=warnings)
+    return Installed(names_left, changes.of_settings(), dry_run, changes.of_skills(), purged=purged, warnings=warnings)
 
 
 def export_skills(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -94,35 +110,6 @@ def _named(names: Sequence[str]) -> list[Host]:
         if name not in HOSTS:
             raise BadInput(f"There is no host {name!r}. Use one of: {', '.join(HOSTS)}.")
     return [HOSTS[name] for name in dict.fromkeys(names)]
-
-
-def _change(
-    home: Path, hosts: list[Host], instructed: list[Path], *, remove: bool, dry_run: bool
-) -> tuple[list[FileChange], list[str]]:
-    """Every file is parsed before any is written."""
-    settings = [edit for host in hosts for edit in host.edits(home, remove=remove)]
-    blocks = [edit for path in instructed if (edit := instructions.edit(path, remove=remove)).before != edit.after]
-    # A plugin brings its own skills.
-    extras = [
-        edit
-        for host in hosts
-        for edit in skill_files.edits(host.folder(), host.skill_files(), remove=remove or host.has_plugin())[0]
-    ]
-    if not dry_run:
-        for edit in settings:
-            settings_files.apply(edit, remove=remove)
-        for edit in blocks:
-            settings_files.write(edit)
-        for edit in extras:
-            skill_files.apply(edit)
-    changed = [FileChange(str(edit.path), _diff(edit)) for edit in (*settings, *blocks) if edit.before != edit.after]
-    return changed, [str(edit.path) for edit in extras]
-
-
-def _diff(edit: Edit) -> str:
-    """Without context lines, which could show a key that the user keeps in the file."""
-    lines = difflib.unified_diff((edit.before or "").splitlines(), (edit.after or "").splitlines(), n=0, lineterm="")
-    return redact("\n".join(line for line in list(lines)[2:] if not line.startswith("@@")))
 
 
 def _purge(home: Path, *, dry_run: bool) -> list[str]:

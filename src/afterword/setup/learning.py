@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.hosts.registry import HOSTS
 from afterword.learn import backlog
 from afterword.llm import PROGRAMS
 from afterword.settings import Settings
@@ -24,8 +25,11 @@ def check(choice: str | None) -> None:
 
 
 def is_chosen(settings: Settings, hosts: Sequence[str]) -> bool:
-    """A yes for one program is not a yes for the next."""
-    if settings.llm.provider == "agent" and set(hosts) - set(settings.llm.programs or PROGRAMS):
+    """A yes for one program is not a yes for the next. About those that cannot be asked to read, there is no question."""
+    able = set(hosts) & set(PROGRAMS)
+    if not able:
+        return True
+    if settings.llm.provider == "agent" and able - set(settings.llm.programs or PROGRAMS):
         return False
     return settings.llm.provider != "none" or not (settings.learning.with_llm and settings.learning.enabled)
 
@@ -53,7 +57,11 @@ def choose(home: Home, choice: str, hosts: Sequence[str]) -> None:
     if choice == "agent":
         days = home.settings.learning.backlog_days or _BACKLOG_DAYS
         earlier = (home.settings.llm.programs or PROGRAMS) if home.settings.llm.provider == "agent" else ()
-        values["llm.programs"] = sorted({*earlier, *hosts})
+        # An empty list would mean all of them.
+        if not (programs := sorted({*earlier, *hosts} & set(PROGRAMS))):
+            titles = ", ".join(title for title, _ in PROGRAMS.values())
+            raise BadInput(f"Only these can read their own conversations: {titles}. Leave out --learn-with agent.")
+        values["llm.programs"] = programs
         values |= {"learning.backlog_days": days, "llm.provider": "agent", "learning.enabled": True}
     elif home.settings.llm.provider == "agent":
         values["llm.provider"] = "none"
@@ -78,17 +86,20 @@ def _change(home: Home, values: Mapping[str, object]) -> None:
     home.reload_settings()
 
 
-def standing(settings: Settings) -> str:
+def standing(settings: Settings, hosts: Sequence[str]) -> str:
     """How it learns now, and how to change that."""
     provider = settings.llm.provider
     if not settings.learning.enabled:
         return "Learning is switched off."
+    if (provider == "none" or not settings.learning.with_llm) and hosts and not set(hosts) & set(PROGRAMS):
+        return "It learns by rules alone, unless you choose an LLM with `afterword config set llm.provider`."
     if provider == "none" or not settings.learning.with_llm:
         return "It learns by rules alone. `afterword setup --learn-with agent` learns far more, on your agent's quota."
     titles = " or ".join(PROGRAMS[name][0] for name in PROGRAMS if name in (settings.llm.programs or PROGRAMS))
     reading = f"Each conversation with {titles} is read for lessons by that program"
     reading = reading if provider == "agent" else f"Each conversation is read for lessons by the provider {provider}"
+    others = " or ".join(HOSTS[name].title for name in hosts if name not in PROGRAMS)
     return (
         f"{reading}, within {settings.llm.daily_tokens:,} tokens a day. "
         "`afterword setup --learn-with rules` stops that."
-    )
+    ) + (f" Those with {others} are sent nowhere." if others and provider == "agent" else "")

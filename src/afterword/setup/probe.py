@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import threading
 import time
@@ -34,27 +36,28 @@ _OPENING = [
 ]
 
 
-def check_host(home: Path, host: Host) -> Iterator[Check]:
-    """Nothing for a host that Afterword was never set up in."""
+def version_of(host: Host) -> str | None:
+    """None if the program is not on the PATH, as when it is part of an editor, or does not say."""
+    program = shutil.which(host.name)
+    if program is None:
+        return None
+    try:
+        said = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=15).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    found = re.search(rb"\d+\.\d+\.\d+", said)
+    return found[0].decode() if found else None
+
+
+def trials(home: Path, host: Host) -> Iterator[Check]:
+    """None for a plugin, or for settings that cannot be read."""
     fix = f"Run `afterword setup --host {host.name}`."
     try:
         hook, server = host.registered()
-        if not hook and not server:
-            if host.has_plugin():
-                yield Check(f"{host.title} settings", "ok", "The plugin is enabled.")
-            return
-        obstacles = list(host.obstacles())
-        outdated = [str(edit.path) for edit in host.edits(home, remove=False) if edit.before != edit.after]
-    except BadInput as error:
-        yield Check(f"{host.title} settings", "fault", str(error), "Correct the file.")
+    except BadInput:
         return
-    yield from obstacles
-    if outdated:
-        yield Check(
-            f"{host.title} settings", "fault", f"Entries are missing or outdated in {', '.join(outdated)}.", fix
-        )
-    else:
-        yield Check(f"{host.title} settings", "ok", "Hooks and server are registered.")
+    if not hook and not server:
+        return
     for part, command, attempt in (("hook", hook, _run_hook), ("MCP server", server, _run_server)):
         started = time.monotonic()
         try:
@@ -70,7 +73,7 @@ def check_host(home: Path, host: Host) -> Iterator[Check]:
 
 
 def _run_hook(home: Path, command: list[str] | str) -> str | None:
-    payload = json.dumps({"session_id": PROBE, "cwd": str(home), "source": "startup"}).encode()
+    payload = json.dumps({"session_id": PROBE, "sessionId": PROBE, "cwd": str(home), "source": "startup"}).encode()
     done = subprocess.run(command, shell=isinstance(command, str), input=payload, capture_output=True, timeout=15)
     return None if PROBE.encode() in done.stdout else f"It ran (exit code {done.returncode}) and did not answer."
 

@@ -84,7 +84,8 @@ def _readers(path: Path) -> list[str]:
         falls_back = host == "claude" and path.name == "AGENTS.md" and not own.exists()
         if own.resolve() == path.resolve() or imports or falls_back:
             hosts.append(host)
-    return hosts
+    # Copilot CLI loads all three files, and OpenCode loads CLAUDE.md if there is no AGENTS.md.
+    return [*hosts, "copilot", *(["opencode"] if "codex" in hosts or not path.with_name("AGENTS.md").exists() else [])]
 
 
 def _edit(root: Path, rules: Sequence[Memory]) -> Edit:

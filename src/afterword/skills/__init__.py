@@ -9,6 +9,8 @@ from pathlib import Path
 
 _HERE = Path(__file__).parent
 _ARGUMENTS = "$ARGUMENTS"
+# Advice on working well, which has nothing to do with memory. Each description costs every conversation some context.
+_COACHING = ("afterword-operator", "afterword-orchestrator", "afterword-radar", "afterword-shipping")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +33,12 @@ class SlashCommand:
         return f"description = {description}\nprompt = '''\n{prompt}'''\n"
 
     @property
+    def plain_markdown(self) -> str:
+        """For OpenCode."""
+        description, prompt = self._parts(_ARGUMENTS)
+        return f"---\ndescription: {description}\n---\n\n{prompt}"
+
+    @property
     def skill(self) -> Skill:
         """For hosts in which a person calls a skill by name."""
         name, (description, prompt) = f"afterword-{self.name}", self._parts("what the user wrote with this request")
@@ -43,9 +51,17 @@ class SlashCommand:
         return fields["description"], prompt.lstrip().replace(_ARGUMENTS, arguments)
 
 
-def guidance() -> list[Skill]:
+def _guidance() -> list[Skill]:
     """The skills that an agent loads by itself when they fit."""
     return [Skill(path.parent.name, path.read_text(encoding="utf-8")) for path in sorted(_HERE.glob("*/SKILL.md"))]
+
+
+def for_memory() -> list[Skill]:
+    return [skill for skill in _guidance() if skill.name not in _COACHING]
+
+
+def for_coaching() -> list[Skill]:
+    return [skill for skill in _guidance() if skill.name in _COACHING]
 
 
 def commands() -> list[SlashCommand]:
@@ -53,7 +69,7 @@ def commands() -> list[SlashCommand]:
 
 
 def every() -> list[Skill]:
-    return [*guidance(), *(command.skill for command in commands())]
+    return [*_guidance(), *(command.skill for command in commands())]
 
 
 def as_folders(chosen: Iterable[Skill], under: str = "") -> dict[str, str]:

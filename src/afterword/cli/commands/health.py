@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
+from pathlib import Path
 
 import click
 
 from afterword.api import Afterword
 from afterword.cli.declare import EVERYDAY, SETTING_UP, Run, command
-from afterword.errors import StoreDamaged
+from afterword.errors import AfterwordError, BadInput
+from afterword.health import switches
 from afterword.health.status import Status
+from afterword.projects import Project
 from afterword.records import Check
 from afterword.render.learn import usage_text
 from afterword.render.sync import targets_text
+from afterword.settings import file as settings_file
 from afterword.text.sizes import count
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -22,10 +27,16 @@ _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 def status(run: Run) -> None:
     """Show what is stored and what is going on."""
     found = run.memory.status(project=run.project)
-    run.show(found, "\n".join(f"{name:<11}{text}" for name, text in _status_lines(found).items() if text))
+    run.show(found, "\n".join(f"{name:<11}{text}" for name, text in _status_lines(found, _folder(run)).items() if text))
 
 
-def _status_lines(found: Status) -> dict[str, str]:
+def _folder(run: Run) -> Path:
+    """--project may also be a name."""
+    given = Path(run.project or ".").expanduser()
+    return (given if given.is_dir() else Path(run.memory.status(project=run.project).project.root or ".")).absolute()
+
+
+def _status_lines(found: Status, folder: Path) -> dict[str, str]:
     project, embedder, injected = found.project, found.embedder, found.injected
     search = found.search
     if embedder.state == "missing":
@@ -33,7 +44,11 @@ def _status_lines(found: Status) -> dict[str, str]:
     elif found.unembedded:
         search += f"; {found.unembedded:,} of {count(found.passages, 'passage')} still to embed"
     waiting = ", ".join(f"{number} {kind}" for kind, number in found.jobs.items())
-    off = [name for name, on in (("capture", found.capture), ("injection", found.inject)) if not on]
+    settings = settings_file.load(Path(found.home) / "config.toml")
+    place = Project(project.key, Path(project.root) if project.root else None)
+    off = [
+        f"{check.name.lower()}: {check.detail} {check.fix}" for check in switches.checks(settings, place, str(folder))
+    ]
     return {
         "Project": f"{project.name}: {count(project.memories, 'memory')}, {count(project.conversations, 'conversation')}",
         "In all": f"{count(found.memories.get('active', 0), 'memory')}, {count(found.conversations, 'conversation')}, "
@@ -51,7 +66,7 @@ def _status_lines(found: Status) -> dict[str, str]:
         "Learning": _learning_text(found),
         "Lessons": f"{found.unreviewed:,} new; see `afterword review`" if found.unreviewed else "",
         "Tidied": f"{found.consolidated.time:%Y-%m-%d %H:%M} UTC" if found.consolidated else "",
-        "Off": " and ".join(off),
+        "Off": ("\n" + " " * 11).join(off),
         "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
     }
 
@@ -70,8 +85,12 @@ def doctor(run: Run, repair: bool) -> None:
     """Try the store, the models, the hooks and the server, and name the fix for each fault."""
     checks = [Check("Repair", "ok", Afterword.repair())] if repair else []
     try:
-        checks += run.memory.doctor()
-    except StoreDamaged as error:
+        memory, folder = run.memory, _folder(run)
+        with contextlib.chdir(folder) if folder.is_dir() else contextlib.nullcontext():
+            checks += memory.doctor()
+    except BadInput:
+        raise
+    except AfterwordError as error:  # damaged, too new, or on too old a SQLite
         checks.append(Check("Store", "fault", str(error)))
     healthy = all(check.state != "fault" for check in checks)
     run.show({"ok": healthy, "checks": checks}, "\n".join(map(_check_text, checks)))

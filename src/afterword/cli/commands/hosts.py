@@ -49,6 +49,7 @@ def _report(run: Run, done: Installed, closing: str) -> None:
 @_host
 @_dry_run
 @click.option("--instructions", is_flag=True, help="Also keep a short block in this project's AGENTS.md or CLAUDE.md.")
+@click.option("--coaching", is_flag=True, help="Also add the four skills that give general advice on working well.")
 @click.option(
     "--learn-with",
     type=click.Choice(learning.CHOICES),
@@ -63,7 +64,13 @@ def _report(run: Run, done: Installed, closing: str) -> None:
     help="Change nothing, and print the settings for another MCP client.",
 )
 def setup(
-    run: Run, hosts: tuple[str, ...], dry_run: bool, instructions: bool, learn_with: str | None, client: str | None
+    run: Run,
+    hosts: tuple[str, ...],
+    dry_run: bool,
+    instructions: bool,
+    coaching: bool,
+    learn_with: str | None,
+    client: str | None,
 ) -> None:
     """Connect your agent programs, fetch the models and import past conversations."""
     from afterword.mcp import opening
@@ -77,17 +84,17 @@ def setup(
         learn_with = _ask_how_to_learn([host.name for host in install.chosen(hosts)] or ["claude"])
     if dry_run and not instructions:
         # Opening the library would create the store.
-        done = install.set_up(home_path(), hosts, dry_run=True)
+        done = install.set_up(home_path(), hosts, dry_run=True, coaching=coaching)
     else:
         instruct = (run.project or ".") if instructions else None
-        done = run.memory.setup(hosts, dry_run=dry_run, instructions=instruct, learn_with=learn_with)
+        done = run.memory.setup(hosts, dry_run=dry_run, instructions=instruct, learn_with=learn_with, coaching=coaching)
     if not dry_run:
         opening.keep_copy(Offer(home_path(), None, "everyday"))
     names = ", ".join(HOSTS[name].title for name in done.hosts) or "Your agent"
     closing = f"{' and '.join(names.rsplit(', ', 1))} will remember from the next conversation on."
     if done.transcripts:
         closing += f" Importing {count(done.transcripts, 'transcript')} in the background, newest first."
-    _report(run, done, closing if dry_run else f"{closing}\n{learning.standing(_settings())}")
+    _report(run, done, closing if dry_run else f"{closing}\n{learning.standing(_settings(), done.hosts)}")
 
 
 def _ask_how_to_learn(hosts: list[str]) -> str | None:

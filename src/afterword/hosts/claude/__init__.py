@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
@@ -23,11 +24,13 @@ class ClaudeCode(Host):
     name = "claude"
     title = "Claude Code"
     resume = ("claude", "--resume")
+    variables = ("CLAUDE_CONFIG_DIR",)
+    oldest = "2.1.139" if sys.platform == "win32" else "2.1.112"  # see `hook`
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
         "UserPromptSubmit": Event("prompt"),
         "SubagentStart": Event("subagent"),
-        "PreToolUse": Event("before_tool", "Bash|Read|Edit|MultiEdit|Write|NotebookEdit|Agent|Task"),
+        "PreToolUse": Event("before_tool", "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Agent|Task"),
         "PostToolUseFailure": Event("after_tool"),
         "Stop": Event("stop"),
         "PreCompact": Event("before_compaction"),
@@ -35,13 +38,18 @@ class ClaudeCode(Host):
     }
 
     def folder(self) -> Path:
-        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").expanduser().absolute()
+        return self.moved_by("CLAUDE_CONFIG_DIR") or Path.home() / ".claude"
 
     def transcript_folders(self) -> list[Path]:
         return [self.folder() / "projects"]
 
-    def _servers_file(self) -> Path:
-        return (self.folder() if os.environ.get("CLAUDE_CONFIG_DIR") else Path.home()) / ".claude.json"
+    def _servers_files(self) -> list[Path]:
+        """The first is the one in use. While a file of the old name exists, it reads no other."""
+        usual, legacy = (
+            (self.moved_by("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json",
+            self.folder() / ".config.json",
+        )
+        return [legacy, usual] if os.path.exists(legacy) else [usual]  # noqa: PTH110 - never raises
 
     def _settings(self) -> Document:
         return read_json(self.folder() / "settings.json")
@@ -62,20 +70,22 @@ class ClaudeCode(Host):
 
         return [
             edit_json(self.folder() / "settings.json", settings, remove=remove),
-            edit_json(self._servers_file(), servers, remove=remove),
+            *(edit_json(path, servers, remove=remove) for path in self._servers_files()[: None if remove else 1]),
         ]
 
     def hook(self, home: Path, event: str) -> Document:
+        # Before 2.1.139, and in Cursor, `args` are dropped. On Windows a line is no safer, because its shell varies.
+        if sys.platform != "win32":
+            return {"type": "command", "command": launch.hook_line(home, self.name, event), "timeout": 10}
         command, *arguments = launch.hook_command(home, self.name, event)
         return {"type": "command", "command": command, "args": arguments, "timeout": 10}
 
-    def skill_files(self) -> dict[str, str]:
-        commands = {f"commands/afterword/{command.name}.md": command.markdown for command in skills.commands()}
-        return skills.as_folders(skills.guidance(), "skills/") | commands
+    def command_files(self) -> dict[str, str]:
+        return {f"commands/afterword/{command.name}.md": command.markdown for command in skills.commands()}
 
     def registered(self) -> tuple[Command | None, list[str] | None]:
         return registration.start_hook(self._settings()), registration.server_in(
-            read_json(self._servers_file()), "mcpServers"
+            read_json(self._servers_files()[0]), "mcpServers"
         )
 
     def has_plugin(self) -> bool:
@@ -84,16 +94,26 @@ class ClaudeCode(Host):
             for name, on in registration.table(self._settings(), "enabledPlugins").items()
         )
 
-    def obstacles(self) -> Iterator[Check]:
-        if self._settings().get("disableAllHooks"):
-            fix = f"Remove disableAllHooks from {self.folder() / 'settings.json'}."
-            yield Check(f"{self.title} hooks", "fault", "All hooks are switched off.", fix)
+    def obstacles(self, project: Path | None) -> Iterator[Check]:
+        files = [self.folder() / "settings.json"]
+        files += [project / ".claude" / f"settings{end}.json" for end in ("", ".local")] if project else []
+        # The last file that says anything decides.
+        said = [
+            (file, settings["disableAllHooks"]) for file in files if "disableAllHooks" in (settings := read_json(file))
+        ]
+        if said and said[-1][1]:
+            yield self.switched_off("hooks", f"Remove disableAllHooks from {said[-1][0]}.")
+        if project:
+            servers = self._servers_files()[0]
+            here = registration.table(read_json(servers), "projects", project.as_posix())
+            if "'afterword'" in str(here.get("disabledMcpServers")):
+                yield self.switched_off("tools", "Enable the afterword server under /mcp, in this project.")
 
     def particulars(self, kind: Kind, payload: Record) -> dict[str, Any] | None:
-        if payload.get("is_interrupt"):
+        # Cursor runs Claude Code's hooks too, for conversations and tools of its own.
+        if payload.get("is_interrupt") or "cursor_version" in payload or "conversation_id" in payload:
             return None
-        tool = text_in(payload, "tool_name")
-        summary, file, edits = describe_call(tool, payload.get("tool_input"))
+        tool, summary, file, edits = describe_call(text_in(payload, "tool_name"), payload.get("tool_input"))
         briefing = registration.table(payload, "tool_input") if tool in ("Agent", "Task") else {}
         return {
             "prompt": typed_text(text_in(payload, "prompt")),

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from afterword.hosts.entries import Called, Described, Entry, Returned, Rewound, Said, Thread, Titled
-from afterword.hosts.reader import Record, UnknownRecord, answers_text, text_in, without_our_block
+from afterword.hosts.paths import whole_path
+from afterword.hosts.reader import SHELL, Record, UnknownRecord, added_lines, answers_text, text_in, without_our_block
 from afterword.records import NOTE, PLAN, PULL_REQUEST, SUMMARY
 from afterword.times import read_time
 
@@ -58,12 +59,12 @@ def typed_text(text: str) -> str:
     return "" if _NOT_TYPED.match(text) else text.strip()
 
 
-def describe_call(name: str, arguments: object) -> tuple[str, str | None, bool]:
-    """A tool call's summary, its file, and whether it changes that file."""
+def describe_call(name: str, arguments: object) -> tuple[str, str, str | None, bool]:
+    """A tool call's name, its summary, its file, and whether it changes that file."""
     given = arguments if isinstance(arguments, dict) else {}
-    file = given.get("file_path") or given.get("notebook_path")
+    file = whole_path(text_in(given, "file_path") or text_in(given, "notebook_path"))
     summary = next((given[field] for field in _SUBJECT_FIELDS if isinstance(given.get(field), str)), "")
-    return summary, file if isinstance(file, str) else None, name in _EDITORS
+    return SHELL if name == "PowerShell" else name, summary, file, name in _EDITORS
 
 
 class ClaudeReader:
@@ -135,7 +136,7 @@ class ClaudeReader:
                 name, time = str(block.get("name")), read_time(record.get("timestamp"))
                 self._calls[str(block.get("id"))] = block
                 call = describe_call(name, block.get("input"))
-                yield Called(thread, str(block.get("id")), name, *call, time, _text(record, "cwd"))
+                yield Called(thread, str(block.get("id")), *call, time, whole_path(text_in(record, "cwd")))
 
     def _about_prompt(self, thread: Thread, record: Record) -> Iterator[Entry]:
         if entrypoint := _text(record, "entrypoint"):
@@ -197,8 +198,7 @@ def _note(given: Record) -> str:
     if not _MEMORY_FILE.search(text_in(given, "file_path") or text_in(given, "filePath")):
         return ""
     new = text_in(given, "content") or text_in(given, "new_string") or text_in(given, "newString")
-    old = set((text_in(given, "old_string") or text_in(given, "oldString")).splitlines()) - {""}
-    return "\n".join(line for line in new.splitlines() if line not in old).strip()
+    return added_lines(text_in(given, "old_string") or text_in(given, "oldString"), new)
 
 
 def _from_person(record: Record) -> bool:
@@ -220,5 +220,5 @@ def _text(record: Record, field: str) -> str | None:
 
 def _said(thread: Thread, record: Record, role: str, text: str, part: str = "") -> Said:
     identifier, time = str(record["uuid"]), read_time(record.get("timestamp"))
-    folder, branch = _text(record, "cwd"), _text(record, "gitBranch")
+    folder, branch = whole_path(text_in(record, "cwd")), _text(record, "gitBranch")
     return Said(thread, identifier, role, text, time, folder, branch, id_is_global=len(identifier) >= 32, part=part)

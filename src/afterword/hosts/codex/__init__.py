@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import hashlib
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any, ClassVar
 
 from afterword import skills
 from afterword.hosts import launch, registration
-from afterword.hosts.codex.transcript import command_line, patched_files, typed_text
+from afterword.hosts.codex.transcript import command_line, typed_text
 from afterword.hosts.host import Command, Event, Host
 from afterword.hosts.moment import Kind
-from afterword.hosts.reader import SHELL, Record, parse_line, text_in
+from afterword.hosts.paths import patched_files
+from afterword.hosts.reader import SHELL, Record, last_records, text_in
 from afterword.hosts.settings_files import Document, Edit, edit_json, edit_toml, read_json, read_toml
 from afterword.records import Check
 from afterword.text.shell import is_test_run, shows_failure
@@ -30,13 +32,14 @@ _LAST_WORDS = re.compile(
     r"|: (?:command not found|No such file or directory|Permission denied)$",
     re.MULTILINE,
 )
-_TAIL = 256 << 10
 
 
 class Codex(Host):
     name = "codex"
     title = "Codex"
     resume = ("codex", "resume")
+    variables = ("CODEX_HOME",)
+    oldest = "0.124.0"  # before it, hooks were an experiment
     can_ask = False  # it takes "ask" for a failure of the hook, and runs the tool
     events: ClassVar[dict[str, Event]] = {
         "SessionStart": Event("start"),
@@ -50,7 +53,7 @@ class Codex(Host):
     }
 
     def folder(self) -> Path:
-        return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex").expanduser().absolute()
+        return self.moved_by("CODEX_HOME") or Path.home() / ".codex"
 
     def transcript_folders(self) -> list[Path]:
         return [self.folder() / "sessions", self.folder() / "archived_sessions"]
@@ -75,8 +78,8 @@ class Codex(Host):
         timeout = 3 if event == "SessionEnd" else 10
         return {"type": "command", "command": launch.hook_line(home, self.name, event), "timeout": timeout}
 
-    def skill_files(self) -> dict[str, str]:
-        return skills.as_folders(skills.every(), "skills/")
+    def command_files(self) -> dict[str, str]:
+        return skills.as_folders((command.skill for command in skills.commands()), "skills/")
 
     def registered(self) -> tuple[Command | None, list[str] | None]:
         return registration.start_hook(read_json(self.folder() / "hooks.json")), registration.server_in(
@@ -89,13 +92,40 @@ class Codex(Host):
             name.startswith("afterword@") and registration.table(plugins, name).get("enabled") for name in plugins
         )
 
-    def obstacles(self) -> Iterator[Check]:
-        config, name = self._config(), f"{self.title} hooks"
+    def obstacles(self, project: Path | None) -> Iterator[Check]:
+        config = self._config()
+        if registration.table(config, "mcp_servers", "afterword").get("enabled") is False:
+            yield self.switched_off(
+                "tools", f"Remove `enabled = false` from its entry in {self.folder() / 'config.toml'}."
+            )
         if registration.table(config, "features").get("hooks") is False:
-            yield Check(name, "fault", "All hooks are switched off.", "Run `codex features enable hooks`.")
-        elif not any(":session_start:" in hook for hook in registration.table(config, "hooks", "state")):
-            detail = "Codex runs a hook only after you have trusted it."
-            yield Check(name, "warning", detail, "Start `codex` and approve Afterword's hooks under /hooks.")
+            yield self.switched_off("hooks", "Run `codex features enable hooks`.")
+        elif waiting := self._untrusted(registration.table(config, "hooks", "state")):
+            detail = (
+                f"Codex runs a hook only after you have trusted it. Not trusted, or disabled: {', '.join(waiting)}."
+            )
+            yield Check(
+                f"{self.title} hooks", "warning", detail, "Start `codex` and approve Afterword's hooks under /hooks."
+            )
+
+    def _untrusted(self, states: Document) -> list[str]:
+        """Trust is given to one text in one place of one file. A hook that has changed or moved has lost it."""
+        file, waiting = self.folder() / "hooks.json", []
+        ours = list(registration.places_of_our_hooks(read_json(file)))
+        for event, group, place, entry in ours:
+            name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
+            keys = (
+                f"{path}:{name}:{group}:{place}" for path in (file, file.parent.resolve() / file.name, file.resolve())
+            )
+            state = next((registration.table(states, key) for key in keys if key in states), {})
+            identity = {"event_name": name, **entry, "hooks": [{"async": False} | entry["hooks"][0]]}
+            text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+            digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+            if state.get("trusted_hash") != f"sha256:{digest}" or state.get("enabled") is False:
+                waiting.append(event)
+        if not ours and self.has_plugin() and not any(key.startswith("afterword@") for key in states):
+            return ["the plugin's hooks"]
+        return waiting
 
     def particulars(self, kind: Kind, payload: Record) -> dict[str, Any]:
         tool, given = (
@@ -125,12 +155,7 @@ def _failed(payload: Record, command: str) -> bool:
 
 def _exit_code(transcript: Path, call: str) -> int | None:
     with contextlib.suppress(OSError, ValueError):
-        if not call or not transcript.is_file():
-            return None
-        with transcript.open("rb") as file:
-            file.seek(max(0, transcript.stat().st_size - _TAIL))
-            found = [line for line in file.read().splitlines() if call.encode() in line]
-        for record in (record for line in found for record in parse_line(line) or ()):
+        for record in last_records(transcript, call) if call else ():
             if isinstance(code := registration.table(record, "payload", "item").get("exit_code"), int):
                 return code
     return None

@@ -7,7 +7,6 @@ messages as events. The third numbers its lines, and only its events tell what w
 from __future__ import annotations
 
 import hashlib
-import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -15,11 +14,25 @@ from pathlib import Path
 from typing import Any
 
 from afterword.hosts.entries import Called, Described, Entry, Returned, Said, Thread
-from afterword.hosts.reader import SHELL, Record, UnknownRecord, answers_text, parse_line, text_in, without_our_block
+from afterword.hosts.paths import patched_files, whole_path
+from afterword.hosts.reader import (
+    SHELL,
+    Record,
+    ToolUse,
+    UnknownRecord,
+    answers_text,
+    calls_of,
+    last_records,
+    object_in,
+    text_in,
+    without_our_block,
+)
 from afterword.records import SUMMARY
 from afterword.times import read_time
 
-_IGNORED = frozenset("world_state token_usage_record session_state inter_agent_communication_metadata".split())
+_IGNORED = frozenset(
+    "world_state token_usage_record session_state retained_context inter_agent_communication_metadata".split()
+)
 _IGNORED_ITEMS = frozenset(
     """reasoning ghost_snapshot compaction compaction_summary context_compaction tool_search_call tool_search_output
     web_search_call image_generation_call additional_tools other Reasoning ContextCompaction WebSearch HookPrompt ImageView
@@ -36,7 +49,6 @@ _INJECTED = re.compile(
 _REQUEST = "## My request for Codex:"
 _SUMMARY_FRAME = re.compile(r"\AAnother language model started[^\n]*\n")
 _FOLDER = re.compile(r"<cwd>(.+?)</cwd>|Current working directory: (.+)")
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d+)", re.MULTILINE)
 
 
@@ -45,16 +57,13 @@ def typed_text(text: str) -> str:
     return "" if _INJECTED.match(text) else without_our_block(text.rpartition(_REQUEST)[2]).strip()
 
 
-def patched_files(patch: str, folder: str | None) -> list[str]:
-    return sorted({posixpath.join(folder or "", name.strip()) for name in _PATCHED.findall(patch)})
-
-
 def command_line(command: object) -> str:
     """As a person would type it: without the `bash -lc` around it."""
     if not isinstance(command, list):
         return command if isinstance(command, str) else ""
     words = [str(word) for word in command]
-    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else shlex.join(words)
+    flags = [word.lower() for word in words[1:-1] if word.lower() not in ("-noprofile", "-nologo", "-noninteractive")]
+    return words[-1] if flags in (["-c"], ["-lc"], ["-command"], ["/c"]) else shlex.join(words)
 
 
 class CodexReader:
@@ -63,7 +72,8 @@ class CodexReader:
 
     def __init__(self, path: Path, state: dict[str, Any]) -> None:
         self._name, self._state = path.name.partition(".")[0][-36:], state
-        self._questions: dict[str, str] = {}
+        self._path = path
+        self._asked: dict[str, Record] = {}
         self._record: Record = {}
 
     @staticmethod
@@ -80,7 +90,7 @@ class CodexReader:
         elif kind == "compacted":
             yield from self._aside(SUMMARY, _SUMMARY_FRAME.sub("", text_in(payload, "message")))
         elif kind == "turn_context":
-            self._state["folder"] = text_in(payload, "cwd") or self._state.get("folder")
+            self._state["folder"] = whole_path(text_in(payload, "cwd")) or self._state.get("folder")
         elif kind == "event_msg":
             yield from self._event(payload)
         elif kind in _IGNORED or "record_type" in record:
@@ -99,7 +109,7 @@ class CodexReader:
         source, git = header.get("source"), header.get("git")
         self._state |= {
             "id": str(header["id"]),
-            "folder": text_in(header, "cwd") or None,
+            "folder": whole_path(text_in(header, "cwd")),
             "branch": text_in(git, "branch") or None,
             "started": text_in(header, "timestamp"),
             "subagent": isinstance(source, dict) and "subagent" in source,
@@ -119,7 +129,7 @@ class CodexReader:
             if isinstance(item.get("exit_code"), int):
                 yield Returned(self._thread, call, item["exit_code"] != 0, text_in(item, "aggregated_output"))
         elif kind in ("FileChange", "patch_apply_end"):
-            yield from self._edits(call, sorted(item.get("changes") or ()))
+            yield from self._edits(call, sorted(filter(None, map(whole_path, item.get("changes") or ()))))
             failed = item.get("success") is False or item.get("status") == "failed"
             yield Returned(self._thread, call, failed, text_in(item, "stderr"))
         elif item is not event and kind not in _IGNORED_ITEMS:
@@ -143,7 +153,7 @@ class CodexReader:
         state, texts = self._state, _texts(content)
         if not state.get("folder") and role == "user" and texts and _INJECTED.match(texts[0]):
             found = _FOLDER.search(texts[0])
-            state["folder"] = found and (found[1] or found[2])
+            state["folder"] = found and whole_path((found[1] or found[2]).strip())
         text = "\n\n".join(filter(None, map(typed_text if role == "user" else without_our_block, texts))).strip()
         if not text:
             return
@@ -170,9 +180,17 @@ class CodexReader:
         origin = state.get("origin", thread.conversation)
         return Said(thread, identifier, role, text, time, state.get("folder"), state.get("branch"), origin=origin)
 
+    def _questions_of(self, call: str) -> dict[str, str]:
+        """A person takes time to answer, so the call may have been read on an earlier occasion."""
+        given = self._asked.pop(call, None)
+        if given is None:
+            earlier = (text_in(record.get("payload"), "arguments") for record in last_records(self._path, call))
+            given = object_in(next(filter(None, earlier), ""))
+        return {text_in(one, "id"): text_in(one, "question") for one in given.get("questions") or ()}
+
     def _call(self, call: str, item: Record) -> Iterator[Entry]:
         name = text_in(item, "name") or item["type"]
-        given = item.get("action") or _object(text_in(item, "arguments"))
+        given = item.get("action") or object_in(text_in(item, "arguments"))
         command = command_line(given.get("cmd") or given.get("command"))
         patch = text_in(item, "input") or text_in(given, "input") or command
         if "apply_patch" in name + command[:40] and (files := patched_files(patch, self._state.get("folder"))):
@@ -180,17 +198,21 @@ class CodexReader:
         elif name in _SHELLS:
             yield self._called(call, SHELL, command)
         elif name == "request_user_input":
-            self._questions = {text_in(one, "id"): text_in(one, "question") for one in given.get("questions") or ()}
+            self._asked[call] = given
         elif name != "write_stdin":  # which mostly polls a command that is recorded already
             yield self._called(call, text_in(item, "namespace") + name, text_in(given, "query"))
 
     def _edits(self, call: str, files: list[str]) -> Iterator[Entry]:
-        for number, file in enumerate(files):
-            yield self._called(f"{call}:{number}" if number else call, "apply_patch", "", file)
+        if files:
+            yield from calls_of(self._called(call, "", ""), ToolUse("apply_patch", "", tuple(files), edits=True))
 
     def _outcome(self, call: str, output: str) -> Iterator[Entry]:
-        if isinstance(answers := (wrapped := _object(output)).get("answers"), dict):
-            pairs = ((self._questions.get(name, name), "; ".join(one["answers"])) for name, one in answers.items())
+        if isinstance(answers := (wrapped := object_in(output)).get("answers"), dict):
+            questions = self._questions_of(call)
+            pairs = (
+                (questions.get(name, name), "; ".join(text.removeprefix("user_note: ") for text in one["answers"]))
+                for name, one in answers.items()
+            )
             yield from self._aside("user", answers_text(pairs))
             return
         if isinstance(wrapped.get("metadata"), dict):
@@ -202,9 +224,9 @@ class CodexReader:
         elif "Process running" not in heading[:300]:
             yield Returned(self._thread, call, output.startswith("apply_patch verification failed"), output)
 
-    def _called(self, call: str, name: str, summary: str, file: str | None = None) -> Called:
+    def _called(self, call: str, name: str, summary: str) -> Called:
         time = read_time(self._record.get("timestamp"))
-        return Called(self._thread, call, name, summary, file, file is not None, time, self._state.get("folder"))
+        return Called(self._thread, call, name, summary, time=time, folder=self._state.get("folder"))
 
     @property
     def _thread(self) -> Thread:
@@ -215,11 +237,6 @@ def _texts(content: Any) -> list[str]:
     if isinstance(content, str):
         return [content]
     return [text for block in content or () if (text := text_in(block, "text"))]
-
-
-def _object(text: str) -> Record:
-    records = parse_line(text.encode(errors="replace")) if text.startswith("{") else None
-    return records[0] if records else {}
 
 
 def _digest(text: str) -> str:

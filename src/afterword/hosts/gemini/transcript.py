@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -13,14 +12,29 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from afterword.hosts.entries import Called, Entry, Returned, Said, Thread, Titled
-from afterword.hosts.reader import SHELL, Record, UnknownRecord, answers_text, parse_line, text_in, without_our_block
+from afterword.hosts.paths import whole_path
+from afterword.hosts.reader import (
+    SHELL,
+    Record,
+    UnknownRecord,
+    added_lines,
+    answers_text,
+    object_in,
+    text_in,
+    without_our_block,
+)
 from afterword.records import NOTE, SUMMARY
 from afterword.times import read_time
 
 _ROLES = {"user": "user", "gemini": "assistant"}
 _NOTICES = ("info", "warning", "error")
 _INJECTED = re.compile(r"<(hook_context|session_context|state_snapshot)>.*?(?:</\1>|\Z)", re.DOTALL)
-_SNAPSHOT = re.compile(r"\s*<state_snapshot>(.*?)(?:</state_snapshot>|\Z)", re.DOTALL)
+# A compression is stored as a user's message, with the model's notes to itself before it, and then this made-up reply.
+_SNAPSHOT = re.compile(
+    r"\s*(?:<scratchpad>.*?</scratchpad>\s*)?(?:```\w*\s*)?<state_snapshot>(.*?)(?:</state_snapshot>|\Z)", re.DOTALL
+)
+_ACKNOWLEDGEMENT = "Got it. Thanks for the additional context!"
+_MEMORY_FILE = re.compile(r"[/\\]\.gemini[/\\](?:GEMINI|tmp[/\\][^/\\]+[/\\]memory[/\\][^/\\]+)\.md$")
 _NOT_TYPED = re.compile(
     r"\s*(?:/[\w-]+(?::[\w-]+\b|\s*$)|System: |This is the Gemini CLI\. We are setting up"
     r"|Here is the user's editor context|I ran the following shell command:)"
@@ -45,7 +59,7 @@ def describe_call(name: str, arguments: object, folder: str | None) -> tuple[str
     """A tool call's name, summary and file."""
     summary = next(filter(None, (text_in(arguments, field) for field in _SUBJECT_FIELDS)), "")
     file = text_in(arguments, "file_path") or text_in(arguments, "absolute_path")
-    return SHELL if name == "run_shell_command" else name, summary, posixpath.join(folder or "", file) if file else None
+    return SHELL if name == "run_shell_command" else name, summary, whole_path(file, folder)
 
 
 def outcome(name: str, output: str) -> tuple[bool, str]:
@@ -75,8 +89,14 @@ class GeminiReader:
     def read(self, record: Record) -> Iterator[Entry]:
         if not self._state:
             self._state |= {"id": text_in(record, "sessionId") or self._path.stem, "roles": {}}
-            self._state |= {"subagent": record.get("kind") == "subagent", "folder": _folder_of(self._path, record)}
-        if "$patch" in record:
+            self._state |= {
+                "subagent": record.get("kind") == "subagent",
+                "folder": whole_path(_folder_of(self._path, record) or ""),
+            }
+        # After a compression the turns that it keeps are written again under new ids, and then the old ones are removed.
+        if self._state.pop("repeats", False) and "type" in record:
+            self._state["repeats"] = True
+        elif "$patch" in record:
             # Removals are not followed: resuming removes messages that were really said.
             for update in record["$patch"].get("updates") or [record["$patch"]]:
                 if "content" in update and (kind := self._state["roles"].get(update.get("id"))):
@@ -84,6 +104,7 @@ class GeminiReader:
         elif "$set" in record or ("sessionId" in record and "type" not in record):
             yield from self._whole(record.get("$set", record))
         elif "$rewindTo" not in record:
+            self._state["repeats"] = bool(_snapshot(record))
             yield from self._message(record)
 
     def _whole(self, chat: Record) -> Iterator[Entry]:
@@ -107,27 +128,29 @@ class GeminiReader:
             raise UnknownRecord(f"a record of the unknown type {kind!r}")
         thread, folder, roles = self._thread, self._state["folder"], self._state["roles"]
         identifier, time = str(message["id"]), read_time(message.get("timestamp"))
-        if kind == "user":
+        if snapshot := _snapshot(message):
+            text = ""
+        elif kind == "user":
             text = typed_text(text_of(message.get("displayContent") or message.get("content")))
         else:
             text = without_our_block(text_of(message.get("content"))).strip()
-        if text:
+        if text and text != _ACKNOWLEDGEMENT:
             roles[identifier] = kind
             if len(roles) > _REVISABLE:
                 del roles[next(iter(roles))]
             role = "assistant" if thread.agent else _ROLES[kind]
             yield Said(thread, identifier, role, text, time, folder, id_is_global=len(identifier) >= 32, revises=True)
         aside = partial(Said, thread, identifier, time=time, folder=folder, id_is_global=len(identifier) >= 32)
-        if kind == "user" and (snapshot := _SNAPSHOT.match(text_of(message.get("content")))):
-            yield aside(SUMMARY, snapshot[1].strip(), part=SUMMARY)
+        if snapshot:
+            yield aside(SUMMARY, snapshot, part=SUMMARY)
         for call in message.get("toolCalls") or ():
             name, summary, file = describe_call(text_in(call, "name"), call.get("args"), folder)
             yield Called(thread, str(call.get("id")), name, summary, file, name in _EDITORS, time, folder)
             if call.get("status") in ("success", "error"):
                 failed, output = outcome(name, _result_of(call))
                 yield Returned(thread, str(call.get("id")), failed or call["status"] == "error", output)
-            if call.get("status") == "success" and name == "save_memory":
-                yield aside(NOTE, text_in(call.get("args"), "fact"), part=str(call.get("id")))
+            if call.get("status") == "success" and (note := _note(name, call.get("args"), file)):
+                yield aside(NOTE, note, part=str(call.get("id")))
             elif call.get("status") == "success" and name == "ask_user" and not thread.agent:
                 yield aside("user", _answers(call), part=str(call.get("id")))
 
@@ -136,9 +159,23 @@ class GeminiReader:
         return Thread(self.host, self._state["id"], "subagent" if self._state["subagent"] else "")
 
 
+def _snapshot(message: Record) -> str:
+    found = _SNAPSHOT.match(text_of(message.get("content"))) if message.get("type") == "user" else None
+    return without_our_block(found[1]).strip() if found else ""
+
+
+def _note(tool: str, arguments: object, file: str | None) -> str:
+    """What a call adds to the agent's own memory. Older releases have a tool for that, and newer ones edit files."""
+    if tool in _EDITORS and _MEMORY_FILE.search(file or ""):
+        return added_lines(
+            text_in(arguments, "old_string"), text_in(arguments, "content") or text_in(arguments, "new_string")
+        )
+    return text_in(arguments, "fact") if tool == "save_memory" else ""
+
+
 def _answers(call: Record) -> str:
     """They are keyed by the number of their question."""
-    answers = (parse_line(_result_of(call).encode(errors="replace")) or [{}])[0].get("answers") or {}
+    answers = object_in(_result_of(call)).get("answers") or {}
     questions = enumerate(call["args"].get("questions") or ())
     return answers_text((text_in(question, "question"), answers.get(str(at))) for at, question in questions)
 
