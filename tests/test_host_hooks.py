@@ -1,4 +1,4 @@
-"""What Codex and Gemini CLI send to a hook, what they get back, and the plugins' way to the same hooks."""
+"""What the hosts send to a hook, what they get back, and the plugins' way to the same hooks."""
 
 import json
 import runpy
@@ -95,15 +95,58 @@ def test_the_registered_hooks_recall_and_capture(user, memory, host, file, promp
     assert memory.recall("pip", all_projects=True)[0].source.host == host
 
 
+def test_gemini_is_told_how_to_read_the_signs_that_it_escapes():
+    def given(item):
+        block = f"<afterword>\nRecalled.\n- {item}\n</afterword>"
+        return HOSTS["gemini"].reply("BeforeAgent", Response(block))["hookSpecificOutput"]["additionalContext"]
+
+    assert "2>&1\nIn this block &lt; and &gt; stand for" in given("Run make 2>&1")
+    assert "&gt;" not in given("Run make")
+
+
+def test_guards_hold_in_the_new_hosts_and_in_powershell_but_not_for_a_foreign_payload(user, memory):
+    def fire(host, **payload):
+        given = json.dumps({"cwd": str(user.folder)} | payload).encode()
+        return json.loads(answer(memory._home, host, "PreToolUse", [], given) or "{}")
+
+    user.ask("guard", "add", "git push", "--path", "*.lock")
+    push, patch = {"command": "git push"}, "*** Begin Patch\n*** Add File: a.lock\n+x\n*** End Patch"
+    for tool, given in (("bash", push), ("powershell", json.dumps(push)), ("apply_patch", patch)):
+        assert fire("copilot", sessionId="c", toolName=tool, toolArgs=given)["permissionDecision"] == "deny"
+    for tool, given in (("bash", push), ("apply_patch", {"patchText": patch})):
+        assert "forbids" in fire("opencode", session_id="o", tool_name=tool, tool_input=given)["refusal"]
+    claude = {"session_id": "s", "tool_name": "PowerShell", "tool_input": push}
+    assert "forbids" in str(fire("claude", **claude))
+    assert fire("claude", **claude, cursor_version="3.1") == fire("copilot", **claude) == {}
+
+
+def test_a_notice_is_not_used_up_where_no_person_would_see_it(user, memory):
+    memory.setup(["claude"])
+    user.ask("worker", "wait")
+    memory.ingest(
+        user.talk(("user", "From now on, always use uv instead of pip in this project."), ("assistant", "OK."))
+    )
+    copilot = json.dumps({"sessionId": "c", "cwd": str(user.folder)}).encode()
+
+    assert b"Afterword learned" not in answer(memory._home, "copilot", "SessionStart", [], copilot)
+    assert "systemMessage" not in user.fire_raw("SessionStart", session="a", env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"})
+    assert "Afterword learned" in user.fire_raw("SessionStart", session="b")["systemMessage"]
+
+
 def test_what_a_host_loads_by_itself_is_told_only_to_the_others(user, memory):
     (user.folder / "AGENTS.md").write_text("- Invoices round discount amounts down.")
+    (user.folder / "CLAUDE.md").touch()
     memory.import_from("AGENTS.md")
-    starts = {host: json.dumps({"session_id": host, "cwd": str(user.folder)}).encode() for host in HOSTS}
-    told = [host for host in HOSTS if b"amounts down" in answer(memory._home, host, "SessionStart", [], starts[host])]
+    told = []
+    for name, host in HOSTS.items():
+        [event] = [event for event, one in host.events.items() if one.kind == "prompt"]
+        payload = {"session_id": name, "sessionId": name, "cwd": str(user.folder)}
+        payload["prompt"] = "how do invoices round discount amounts?"
+        told += [name] if b"amounts down" in answer(memory._home, name, event, [], json.dumps(payload).encode()) else []
     assert told == ["claude", "gemini"]
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini"])
 def test_the_plugins_are_as_their_generator_writes_them(host):
     folder = ROOT / "plugins" / host
     found = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}

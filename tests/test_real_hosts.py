@@ -55,7 +55,6 @@ def test_what_one_host_saved_another_is_told(user, saving, receiving):
 def test_an_earlier_conversation_is_imported_and_handed_over_and_uninstall_ends_that(user, host):
     user.configure('models.embedder = "none"\nmodels.reranker = "none"')
     program = Program(user, host)
-    # Without a terminal OpenCode marks a conversation as a script's, and those are not handed over.
     user.talk(
         ("user", "Split the walrus ledger by currency."),
         ("assistant", "The split is half done."),
@@ -65,7 +64,7 @@ def test_an_earlier_conversation_is_imported_and_handed_over_and_uninstall_ends_
 
     user.ask("setup", "--host", host, "--host", "claude")
     assert_captured(user, host)
-    assert "<afterword>" in program.talk("go on")[0]
+    assert "walrus ledger" in program.talk("go on")[0]
 
     user.ask("uninstall")
     assert "afterword" not in program.talk("go on")[0].replace(user.root.name, "")

@@ -1,18 +1,22 @@
 """`setup`, `uninstall` and `doctor`, for every host."""
 
 import json
+import os
 import subprocess
+import sys
+import time
 import tomllib
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from afterword import BadInput, background
+from afterword import AfterwordError, BadInput, background
 from afterword.hosts import json_text
 
-HOSTS = ["claude", "codex", "gemini"]
+HOSTS = ["claude", "codex", "gemini", "opencode", "copilot"]
 THEIR_HOOK = '{"hooks": [{"type": "command", "command": "notify-me"}]}'
 THEIRS = {
     ".claude/settings.json": f'{{\n\t"permissions": {{"allow": ["Bash(ls)"]}},\n\t"hooks": {{"Stop": [{THEIR_HOOK}]}}\n}}',
@@ -21,6 +25,7 @@ THEIRS = {
     ".codex/config.toml": '# mine\nmodel = "m"  # why\n\n[mcp_servers.other]\ncommand = "x"\n\n# looks\n[tui]\nbell = true\n',
     ".gemini/settings.json": '// mine\n{\n  /* é */ "url": "http://x//y",\n  "hooks": {\n    // none yet\n  },\n'
     '  "vim": true // why\n}\n',
+    ".copilot/mcp-config.json": '{"mcpServers": {"other": {"type": "local", "command": "x"}}}\n',
 }
 
 
@@ -56,7 +61,7 @@ def test_a_second_setup_changes_nothing_and_uninstall_gives_back_every_byte(user
     put(user, THEIRS if style else {}, *style or ())
     before = files(user)
 
-    assert len(memory.setup(HOSTS).changed) == 5
+    assert len(memory.setup(HOSTS).changed) == 8
     installed, again = files(user), memory.setup(HOSTS)
     assert (again.changed, again.skills, files(user)) == ([], [], installed)
 
@@ -133,12 +138,16 @@ def test_other_spellings_of_a_toml_table_are_kept_valid(user, memory, config):
         (".codex/config.toml", "mcp_servers = 3"),
         (".gemini/settings.json", '{"hooks": []}'),
         (".gemini/settings.json", '{"vim": tr'),
+        (".copilot/settings.json", "{"),
+        (".config/opencode/plugins/afterword.js", "// mine"),
     ],
 )
 def test_one_file_that_cannot_be_understood_stops_setup_before_any_is_written(user, memory, name, text):
     put(user, {name: text})
-    with pytest.raises(BadInput, match=f"{name} .* left alone"):
+    with pytest.raises(BadInput, match=f"{name} .* left alone") as refusal:
         memory.setup(HOSTS)
+    others = [host for host in HOSTS if host not in name]
+    assert f"`afterword setup --host {' --host '.join(others)}`" in str(refusal.value)
     assert memory.uninstall().changed == []
     assert files(user) == {name: text.encode()}
 
@@ -155,12 +164,14 @@ def test_a_linked_settings_file_stays_a_link_with_its_mode(user, memory):
 
 
 def test_each_hosts_variable_moves_its_settings(user, memory, monkeypatch):
-    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "COPILOT_HOME"):
         monkeypatch.setenv(variable, str(user.root / variable))
     changed = [str(Path(change.path).relative_to(user.root)) for change in memory.setup(HOSTS).changed]
     assert changed == [
         *("CLAUDE_CONFIG_DIR/settings.json", "CLAUDE_CONFIG_DIR/.claude.json"),
         *("CODEX_HOME/hooks.json", "CODEX_HOME/config.toml", "GEMINI_CLI_HOME/.gemini/settings.json"),
+        *("XDG_CONFIG_HOME/opencode/plugins/afterword.js", "COPILOT_HOME/hooks/afterword.json"),
+        "COPILOT_HOME/mcp-config.json",
     ]
     assert files(user) == {}
     assert [path.name for path in user.folder.iterdir()] == [".git"]
@@ -186,22 +197,148 @@ def test_doctor_runs_each_hook_and_server_from_a_home_with_quotes_in_its_name(us
 
     checks = user.ask("doctor", env=odd)["checks"]
 
-    assert len([check for check in checks if check["detail"].startswith("Answered in")]) == 6
-    assert [check["name"] for check in checks if check["state"] != "ok"] == ["Codex hooks"]
+    assert len([check for check in checks if check["detail"].startswith("Answered in")]) == 10
+    assert [check["name"] for check in checks if check["state"] != "ok"] == ["Codex hooks", "Gemini CLI trust"]
     assert "/hooks" in warnings[0]
 
 
 def test_doctor_names_the_fix_for_a_vanished_interpreter_and_for_hooks_switched_off(user, memory):
     memory.setup(["claude"])
     settings = json.loads((user.home / ".claude/settings.json").read_text()) | {"disableAllHooks": True}
-    settings["hooks"]["SessionStart"][0]["hooks"][0]["command"] = "/gone/python"
-    put(user, {".claude/settings.json": json.dumps(settings), ".claude.json": "{}"})
+    put(
+        user,
+        {".claude/settings.json": json.dumps(settings).replace(sys.executable, "/gone/python"), ".claude.json": "{}"},
+    )
 
     found = troubles(memory)
 
     assert "disableAllHooks" in found.pop("Claude Code hooks").fix
     assert found.keys() == {"Claude Code settings", "Claude Code hook", "Claude Code MCP server"}
     assert all("afterword setup --host claude" in check.fix for check in found.values())
+
+
+@pytest.fixture
+def untried(monkeypatch):
+    """Starting each host's server takes seconds, and two tests above do that."""
+    monkeypatch.setattr("afterword.setup.probe.trials", lambda home, host: ())
+
+
+@pytest.mark.parametrize("blocked", [".claude.json", ".copilot/mcp-config.json", ".copilot/skills"])
+def test_a_file_that_cannot_be_written_takes_back_all_that_setup_did(user, memory, blocked):
+    put(user, {name: text for name, text in THEIRS.items() if name != blocked})
+    (user.home / ".copilot").mkdir(exist_ok=True)
+    (user.home / blocked).symlink_to(user.root / "unmounted/there")
+    before = files(user), sorted(user.home.glob(".c*/*"))
+
+    with pytest.raises(AfterwordError, match=r"Nothing was changed. To leave .* out, run `afterword setup --host"):
+        memory.setup(HOSTS)
+
+    assert (files(user), sorted(user.home.glob(".c*/*"))) == before
+
+
+@pytest.mark.parametrize("later", ["opus", "haiku"])
+def test_what_the_user_had_written_about_afterword_outlasts_uninstall(user, memory, later):
+    theirs = {
+        ".claude/settings.json": '{"model": "opus", "permissions": {"allow": ["mcp__afterword"]}}',
+        ".claude.json": '{"model": "opus", "mcpServers": {"afterword": {"command": "afterword", "args": ["mcp"]}}}',
+        ".codex/config.toml": 'model = "opus"\n[mcp_servers.afterword]\ncommand = "afterword"\nargs = ["mcp"]\n',
+    }
+    put(user, theirs)
+    memory.setup(["claude", "codex"])
+    put(user, {name: (user.home / name).read_text().replace("opus", later) for name in theirs})
+
+    for _ in range(2):
+        memory.uninstall()
+
+    for name, text in theirs.items():
+        parse = tomllib.loads if name.endswith(".toml") else json.loads
+        assert parse((user.home / name).read_text()) == parse(text.replace("opus", later))
+
+
+@pytest.mark.parametrize("by_first_release", [False, True])
+def test_doctor_and_uninstall_find_every_profile(user, memory, monkeypatch, untried, by_first_release):
+    put(user, {"work/.config.json": "{}"})
+    memory.setup(["claude"])
+    with monkeypatch.context() as moved:
+        moved.setenv("CLAUDE_CONFIG_DIR", str(user.home / "work"))
+        memory.setup(["claude"])
+    assert "afterword" in (user.home / "work/.config.json").read_text()
+    if by_first_release:
+        (user.store / "profiles.json").unlink()
+
+    assert f"Claude Code settings in {user.home / 'work'}" in [check.name for check in memory.doctor()]
+    memory.uninstall()
+    assert files(user) == {"work/.config.json": b"{}"}
+
+
+def test_doctor_notices_conversations_that_no_hook_saw(user, memory, untried):
+    memory.ingest(user.talk(("user", "an old question"), session="old"))
+    memory.setup(["claude"])
+    [quiet] = [check for check in memory.doctor() if check.name == "Claude Code activity"]
+    assert quiet.state == "ok" and "No hook has fired yet" in quiet.detail and "2026-06-01 09:00" in quiet.detail
+
+    os.utime(user.talk(("user", "a new one"), session="new"), (time.time() + 5,) * 2)
+    assert "1 transcript without a hook firing" in troubles(memory)["Claude Code activity"].detail
+
+    for age, expected in ((0, set()), (60, {"Claude Code activity"})):
+        with memory._home.db.write():
+            memory._home.db.set_meta("hook fired claude", (datetime.now(UTC) - timedelta(minutes=age)).isoformat())
+        assert troubles(memory).keys() == expected
+
+
+def test_doctor_notices_the_first_releases_hooks_and_an_old_program(user, memory, monkeypatch, untried):
+    memory.setup(["claude", "gemini"])
+    for name, event in ((".claude/settings.json", "SubagentStart"), (".gemini/settings.json", "BeforeTool")):
+        settings = json.loads((user.home / name).read_text())
+        del settings["hooks"][event]
+        put(user, {name: json.dumps(settings)})
+    put(user, {"bin/claude": "#!/bin/sh\necho '2.0.9 (Claude Code)'"})
+    (user.home / "bin/claude").chmod(0o755)
+    monkeypatch.setenv("PATH", str(user.home / "bin"))
+
+    found = troubles(memory)
+
+    assert "2.0.9 is older" in found["Claude Code version"].detail
+    assert all("afterword setup" in found[f"{title} settings"].fix for title in ("Claude Code", "Gemini CLI"))
+
+
+def test_doctor_is_not_misled_by_trust_in_something_else(user, memory, untried):
+    key = f"{user.home / '.codex/hooks.json'}:session_start:0:0"
+    put(user, {".codex/config.toml": f'[hooks.state."{key}"]\ntrusted_hash = "sha256:00"\n'})
+    memory.setup(["codex", "gemini"])
+    assert "SessionStart" in troubles(memory)["Codex hooks"].detail
+
+    trusted = {str(user.root / "sibling"): "TRUST_PARENT"}
+    for rules, is_trusted in ((trusted, True), (trusted | {f"{user.folder}/./././": "DO_NOT_TRUST"}, False)):
+        put(user, {".gemini/trustedFolders.json": json.dumps(rules)})
+        assert ("Gemini CLI trust" not in troubles(memory)) == is_trusted
+
+
+def test_doctor_and_status_name_each_off_switch(user):
+    user.configure(f'inject.exclude = ["{user.folder}"]')
+    for command in ("status", "doctor"):
+        told = user.run(command, "--project", user.folder, cwd=user.home, env={"AFTERWORD_CAPTURE": "off"}).stdout
+        assert "off in this folder" in told and "Unset AFTERWORD_CAPTURE" in told
+
+
+def test_coaching_skills_come_on_request_and_then_stay(user, memory):
+    def skills():
+        return len([*user.home.glob(".claude/skills/*/SKILL.md")])
+
+    counts = []
+    for coaching in (False, True, False):
+        memory.setup(["claude"], coaching=coaching)
+        counts.append(skills())
+    memory.uninstall()
+    assert [*counts, skills()] == [3, 7, 7, 0]
+
+
+def test_a_yes_to_learning_never_covers_a_program_that_cannot_read_for_us(user, memory):
+    with pytest.raises(BadInput, match="Leave out --learn-with agent"):
+        memory.setup(["opencode"], learn_with="agent")
+    assert files(user) == {}
+    memory.setup(["copilot", "codex"], learn_with="agent")
+    assert tomllib.loads((user.store / "config.toml").read_text())["llm"]["programs"] == ["codex"]
 
 
 def test_a_hook_whose_package_has_gone_still_exits_0(user, memory):

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -282,7 +284,7 @@ def test_a_very_long_line_is_capped_and_keeps_both_ends(user, memory):
 @pytest.mark.parametrize("content", [b"\x89PNG\0\0\x01\x02\0", b"plain words\n", b'{"name": "package"}\n'])
 def test_a_file_that_is_no_transcript_is_refused_with_the_formats(user, memory, content):
     (user.root / "x.jsonl").write_bytes(content)
-    with pytest.raises(BadInput, match="Codex and Gemini CLI transcripts"):
+    with pytest.raises(BadInput, match="OpenCode and Copilot CLI transcripts"):
         memory.ingest(user.root / "x.jsonl")
 
 
@@ -291,3 +293,120 @@ def test_a_chat_keeps_its_good_rows_and_names_what_is_wrong_with_the_others(user
     done = memory.ingest(write(user.root / "c.jsonl", row, row | {"ID": 2, "time": "03/04/2026"}, {"text": "lost"}))
     assert said(memory) == [("user", "hello")]
     assert done.skipped_lines == len(done.problems) == 2
+
+
+def calls(memory):
+    return [(call.name, call.summary or call.file, call.failed) for call in stored(memory, ToolCall)]
+
+
+def test_gemini_compression_gives_a_summary_and_repeats_no_turn(user, memory):
+    memory.ingest(sample(user, "gemini-compressed"))
+    assert said(memory) == [
+        *(("user", "first"), ("user", "kept question"), ("assistant", "kept reply")),
+        *(("summary", "<overall_goal>Move invoices</overall_goal>"), ("user", "third"), ("assistant", "third reply")),
+    ]
+
+
+def test_what_gemini_adds_to_its_own_memory_is_a_note(user, memory):
+    change = {
+        "file_path": "/home/dev/.gemini/tmp/shop/memory/MEMORY.md",
+        "old_string": "- old",
+        "new_string": "- old\n- new",
+    }
+    call = {"id": "c", "name": "replace", "args": change, "status": "success"}
+    memory.ingest(write(user.root / "g.jsonl", {"id": "m", "type": "gemini", "content": "", "toolCalls": [call]}))
+    assert said(memory) == [("note", "- new")]
+
+
+def test_codex_plan_answers_and_summary_are_kept_even_if_the_answer_is_read_later(user, memory):
+    records = [json.loads(line) for line in (SAMPLES / "codex-planned.jsonl").read_text().splitlines()]
+    asked = next(at for at, record in enumerate(records) if record["payload"].get("name") == "request_user_input")
+
+    for part in (records[: asked + 1], records):
+        assert memory.ingest(write(user.root / "rollout.jsonl", *part)).skipped_lines == 0
+
+    assert ("user", '"Which database?"="Postgres; with pgbouncer"') in said(memory)
+    assert ("assistant", "# Plan\n- move invoices to Postgres") in said(memory)
+    assert said(memory)[-1] == ("summary", "We moved invoices; tests remain.")
+
+
+def test_copilots_folder_gives_its_words_calls_and_subagent_without_what_hooks_added(user, memory):
+    folder = user.home / ".copilot/session-state/one"
+    write(folder / "files/chat.jsonl", {"conversation": "c", "id": 1, "role": "user", "text": "a working file"})
+    (folder / "workspace.yaml").touch()
+    shutil.copy(SAMPLES / "copilot.jsonl", folder / "events.jsonl")
+
+    read = memory.ingest()
+
+    assert (read.skipped_lines, read.problems) == (0, [])
+    assert said(memory) == [
+        *(("user", "hello prompt"), ("assistant", "All done."), ("summary", "Again done."), ("user", "second")),
+        *(("assistant", "OK."), ("assistant", "sub brief"), ("assistant", "sub done")),
+    ]
+    assert calls(memory)[:2] == [("Bash", "ls nope", True), ("Bash", "touch forbid", None)]
+    assert ("create", "a.py", False) in calls(memory)
+    assert "CTX" not in str(stored(memory, ToolCall))
+
+
+def test_opencodes_database_is_read_as_it_grows_and_is_not_changed(user, memory):
+    path = user.home / ".local/share/opencode/opencode.db"
+    path.parent.mkdir(parents=True)
+    with closing(sqlite3.connect(path, isolation_level=None)) as theirs:
+        theirs.executescript(f"PRAGMA journal_mode = WAL; {(SAMPLES / 'opencode.sql').read_text()}")
+        change = "UPDATE part SET data = ?, time_updated = time_updated + 1000 WHERE data LIKE '%All do%'"
+        theirs.execute(change, ['{"type": "reasoning", "text": "All doubts"}'])
+        assert memory.ingest().turns == 3
+        theirs.execute(change, ['{"type": "text", "text": "All done."}'])
+        before = path.read_bytes()
+        assert [memory.ingest(given).turns for given in (path, path.parent)] == [1, 0]
+        assert path.read_bytes() == before
+
+    assert said(memory) == [
+        ("user", "hello prompt"),
+        *(("assistant", text) for text in ("All done.", "sub brief", "sub done")),
+    ]
+    assert calls(memory)[0] == ("Bash", "ls nope", True) and ("write", "b.py", False) in calls(memory)
+
+    path.write_bytes(b"damaged" * 1000)
+    with pytest.raises(BadInput, match="cannot be read as OpenCode's database"):
+        memory.ingest(path)
+
+
+def test_an_opencode_export_of_a_fork_gives_only_what_is_new(user, memory):
+    def message(time, text):
+        return {
+            "info": {"id": f"m{time}", "role": "user", "time": {"created": time}},
+            "parts": [{"type": "text", "text": text}],
+        }
+
+    about = {
+        "id": "ses_1",
+        "title": "Refunds (fork #1)",
+        "directory": "/home/dev/shop",
+        "time": {"created": 1790000001000},
+    }
+    export = {"info": about, "messages": [message(1790000000000, "copied"), message(1790000002000, "new")]}
+    (user.root / "export.json").write_text(json.dumps(export, indent=2))
+    memory.ingest(user.root / "export.json")
+    assert said(memory) == [("user", "new")]
+
+
+def test_windows_transcripts_of_one_folder_are_one_project_with_relative_files(user, memory):
+    def use(name, **given):
+        return {"type": "tool_use", "id": name, "name": name, "input": given}
+
+    tools = [use("PowerShell", command="npm test"), use("Edit", file_path="C:/Users/Some User/shop/src/a.py")]
+    shell = {"type": "function_call", "call_id": "s", "name": "shell"}
+    shell["arguments"] = json.dumps({"command": ["pwsh.exe", "-NoProfile", "-Command", "npm test"]})
+    patch = {"type": "custom_tool_call", "call_id": "p", "name": "apply_patch"}
+    patch["input"] = "*** Update File: src\\a.py\r\n*** Add File: C:\\Users\\Some User\\shop\\b.py"
+    header = {"type": "session_meta", "payload": {"id": "x", "cwd": "\\\\?\\C:\\Users\\Some User\\shop"}}
+
+    memory.ingest(write(user.root / "c.jsonl", claude(1, tools, "assistant", cwd="c:\\Users\\Some User\\shop")))
+    memory.ingest(
+        write(user.root / "x.jsonl", header, *({"type": "response_item", "payload": one} for one in (shell, patch)))
+    )
+
+    assert [what for _, what, _ in calls(memory)] == ["npm test", "src/a.py", "npm test", "b.py", "src/a.py"]
+    assert calls(memory)[0][0] == "Bash"
+    assert [project.name for project in memory.projects()] == ["shop"]

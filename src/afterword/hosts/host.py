@@ -117,6 +117,10 @@ class Host(ABC):
         }
         return Moment(kind=self.events[event].kind, host=self.name, **usual | particulars)
 
+    def caught_up(self, moment: Moment) -> Moment:
+        """Called before a decision rests on the end of the transcript, by a host that must wait for that."""
+        return moment
+
     def reply(self, event: str, response: Response) -> Record:
         """What the hook prints. Nothing is printed for an empty one."""
         if response.refusal or response.question:

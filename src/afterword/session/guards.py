@@ -60,8 +60,9 @@ def _unmet(scene: Scene) -> Iterator[tuple[Guard, str]]:
 
     @cache
     def calls() -> list[ToolCall]:
-        await_text(scene.moment.transcript, scene.moment.call)
-        return recent_calls(scene.moment.transcript, str(scene.project.root or "")) or []
+        moment = HOSTS[scene.moment.host].caught_up(scene.moment)
+        await_text(moment.transcript, moment.call)
+        return recent_calls(moment.transcript, str(scene.project.root or "")) or []
 
     for match in {match.guard.id: match for match in _matches(scene)}.values():
         guard = match.guard

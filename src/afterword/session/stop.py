@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from afterword.hosts.moment import Response
+from afterword.hosts.registry import HOSTS
 from afterword.records import ToolCall
 from afterword.session.scene import Scene
 
@@ -13,6 +14,8 @@ def at_stop(scene: Scene, *, record: bool) -> Response:
         return Response()
     from afterword.ingest.work import await_text, recent_calls
     from afterword.judgement.gate import check
+
+    moment = HOSTS[moment.host].caught_up(moment)
 
     def calls() -> list[ToolCall] | None:
         await_text(moment.transcript, moment.last_message)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import sys
+import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal
 
@@ -12,11 +14,13 @@ from afterword import skills
 from afterword.hosts import launch, registration
 from afterword.hosts.copilot.transcript import FILE, describe_call, outcome, typed_text
 from afterword.hosts.host import Command, Event, Host
-from afterword.hosts.moment import Kind
+from afterword.hosts.moment import Kind, Moment
 from afterword.hosts.reader import SHELL, Record, last_records, object_in, text_in
 from afterword.hosts.settings_files import Document, Edit, edit_json, read_json
 from afterword.records import Check
 
+# Seconds. It writes its transcript up to a tenth of one late, and no payload holds an id to wait for.
+_LAG = 0.25
 _SHELLS = "bash|powershell"
 # Under our names for the events it would imitate Claude Code's payloads, and only in part.
 _OWN_NAMES = {
@@ -129,8 +133,11 @@ class CopilotCli(Host):
             "files": use.files,
             "edits": use.edits,
             "error": output if failed else None,
-            "last_message": _last_reply(Path(transcript)) if kind == "stop" and not agent else "",
         }
+
+    def caught_up(self, moment: Moment) -> Moment:
+        time.sleep(_LAG)
+        return replace(moment, last_message=_last_reply(Path(moment.transcript or "")))
 
     def _give(self, event: str, context: str) -> Record:
         return {"additionalContext": context}
