@@ -231,3 +231,14 @@ def test_the_gate_sends_an_untested_claim_back_once(user, host):
     requests = talk(write(host, user.folder / "a.py"), "All tests pass.", "All tests pass.")
 
     assert ["no test run since the last edit" in request for request in requests] == [False, False, True]
+
+
+def test_claude_without_a_terminal_leaves_the_notice_for_a_person(user):
+    talk = guarded_program(user, "claude")
+    user.ask(
+        "ingest",
+        user.talk(("user", "From now on, always use uv instead of pip in this project."), ("assistant", "OK.")),
+    )
+
+    assert "uv instead of pip" in talk()[0]
+    assert "Afterword learned" in user.fire_raw("SessionStart", session="later")["systemMessage"]

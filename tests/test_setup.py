@@ -220,7 +220,7 @@ def test_doctor_names_the_fix_for_a_vanished_interpreter_and_for_hooks_switched_
 @pytest.fixture
 def untried(monkeypatch):
     """Starting each host's server takes seconds, and two tests above do that."""
-    monkeypatch.setattr("afterword.setup.probe.trials", lambda home, host: ())
+    monkeypatch.setattr("afterword.setup.probe.trials", lambda *_: ())
 
 
 @pytest.mark.parametrize("blocked", [".claude.json", ".copilot/mcp-config.json", ".copilot/skills"])
@@ -344,7 +344,7 @@ def test_a_yes_to_learning_never_covers_a_program_that_cannot_read_for_us(user, 
 def test_a_hook_whose_package_has_gone_still_exits_0(user, memory):
     memory.setup(["claude"])
     command = user.hook("UserPromptSubmit")
-    command[5] = "/gone"
+    command[-4] = "/gone"
     assert subprocess.run(command, input=b"{}", capture_output=True).returncode == 0
 
 

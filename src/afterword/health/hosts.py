@@ -40,10 +40,13 @@ def checks(home: Home, folder: Path) -> list[Check]:
             )
     if not connected:
         return [Check("Hosts", "fault", "No agent program is connected.", "Run `afterword setup`.")]
+    tried: dict[str, Check] = {}
     # Some programs take seconds to tell their version. The trials come last, because they start the worker.
     with ThreadPoolExecutor() as pool:
         found += filter(None, pool.map(_version, {host.name: host for host in connected}.values()))
-    found += (_placed(check, host, HOSTS[host.name]) for host in connected for check in probe.trials(home.path, host))
+    found += (
+        _placed(check, host, HOSTS[host.name]) for host in connected for check in probe.trials(home.path, host, tried)
+    )
     titles = [host.title for host in HOSTS.values()]
     return sorted(found + unconnected, key=lambda check: [check.name.startswith(title) for title in titles].index(True))
 

@@ -127,6 +127,8 @@ def write(edit: Edit) -> None:
     if edit.after is None:
         edit.path.unlink(missing_ok=True)
         return
+    if edit.path.is_symlink() and not (target := edit.path.resolve()).parent.is_dir():
+        raise BadInput(f"{edit.path} is a link to {target}, whose folder does not exist. Correct the link.")
     try:
         edit.path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

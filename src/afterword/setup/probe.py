@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from afterword.errors import BadInput
@@ -49,9 +50,8 @@ def version_of(host: Host) -> str | None:
     return found[0].decode() if found else None
 
 
-def trials(home: Path, host: Host) -> Iterator[Check]:
-    """None for a plugin, or for settings that cannot be read."""
-    fix = f"Run `afterword setup --host {host.name}`."
+def trials(home: Path, host: Host, tried: dict[str, Check]) -> Iterator[Check]:
+    """None for a plugin, or for settings that cannot be read. Most hosts start the same server, which is `tried` once."""
     try:
         hook, server = host.registered()
     except BadInput:
@@ -59,17 +59,16 @@ def trials(home: Path, host: Host) -> Iterator[Check]:
     if not hook and not server:
         return
     for part, command, attempt in (("hook", hook, _run_hook), ("MCP server", server, _run_server)):
-        started = time.monotonic()
-        try:
-            problem = attempt(home, command) if command else "It is not registered."
-        except (OSError, subprocess.TimeoutExpired) as error:
-            problem = f"It could not be run: {getattr(error, 'strerror', None) or 'it did not end in time'}."
-        took = f"Answered in {1000 * (time.monotonic() - started):.0f} ms."
-        yield (
-            Check(f"{host.title} {part}", "fault", problem, fix)
-            if problem
-            else Check(f"{host.title} {part}", "ok", took)
-        )
+        if (key := repr(command)) not in tried:
+            started = time.monotonic()
+            try:
+                problem = attempt(home, command) if command else "It is not registered."
+            except (OSError, subprocess.TimeoutExpired) as error:
+                problem = f"It could not be run: {getattr(error, 'strerror', None) or 'it did not end in time'}."
+            took = f"Answered in {1000 * (time.monotonic() - started):.0f} ms."
+            tried[key] = Check("", "fault", problem) if problem else Check("", "ok", took)
+        check = replace(tried[key], name=f"{host.title} {part}")
+        yield check if check.state == "ok" else replace(check, fix=f"Run `afterword setup --host {host.name}`.")
 
 
 def _run_hook(home: Path, command: list[str] | str) -> str | None:

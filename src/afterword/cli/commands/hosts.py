@@ -131,11 +131,12 @@ def uninstall(run: Run, hosts: tuple[str, ...], dry_run: bool, purge: bool) -> N
     home = home_path()
     if purge and not dry_run and not hosts:
         run.confirm(f"Delete every memory, conversation and backup in {home}? This cannot be undone.")
-    done = install.uninstall(home, hosts, dry_run=dry_run, purge=purge)
-    if not dry_run and (home / "memory.db").exists():
-        # This only stops watching for transcripts, which a store that cannot be opened does not do anyway.
+    done = None
+    if not (dry_run or purge) and (home / "memory.db").exists():
+        # The library also stops watching for transcripts. A store that cannot be used must not keep anyone from leaving.
         with contextlib.suppress(AfterwordError):
-            run.memory.uninstall(hosts)
+            done = run.memory.uninstall(hosts)
+    done = done or install.uninstall(home, hosts, dry_run=dry_run, purge=purge)
     kept = f"Your memories are still in {home}. `afterword uninstall --purge` deletes them."
     _report(run, done, f"Afterword's data in {home} is deleted." if purge else kept)
 
