@@ -318,7 +318,8 @@ def test_doctor_and_status_name_each_off_switch(user):
     user.configure(f'inject.exclude = ["{user.folder}"]')
     for command in ("status", "doctor"):
         told = user.run(command, "--project", user.folder, cwd=user.home, env={"AFTERWORD_CAPTURE": "off"}).stdout
-        assert "off in this folder" in told and "Unset AFTERWORD_CAPTURE" in told
+        assert "off in this folder" in told
+    assert "Unset AFTERWORD_CAPTURE" in told
 
 
 def test_coaching_skills_come_on_request_and_then_stay(user, memory):

@@ -58,5 +58,12 @@ jobs:
           uv run ruff format --check
           uv run mypy
       - name: Test
+        if: runner.os != 'Windows'
         # With CI set, the tests that need PostgreSQL or Chromium fail without them. Here they may skip; .ci/run has both.
         run: env -u CI uv run pytest -n auto
+      # The other tests start hooks through a POSIX shell. The trial uses each process as Windows has it.
+      - name: Test on Windows
+        if: runner.os == 'Windows'
+        run: |
+          uv run python scripts/windows_trial.py
+          uv run pytest -n auto tests/test_layers.py tests/test_ledger.py tests/test_transcripts.py

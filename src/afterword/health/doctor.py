@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,7 +27,7 @@ def examine(home: Home) -> list[Check]:
     folder = Path.cwd()
     project = projects.of_folder(home.db, folder)
     connections = hosts.checks(home, project.root or folder)
-    off = switches.checks(home.settings, project, str(folder))
+    off = switches.checks(home.settings, project, str(folder), os.environ)
     return [
         *_store(home),
         *_models(home),

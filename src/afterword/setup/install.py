@@ -20,7 +20,8 @@ from afterword.setup.changes import Changes, FileChange
 _OUR_FILES = (
     "memory.db*", "config.toml", "backups", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
     "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "distilling.lock", "llm.lock",
-    "sync.lock", "damaged", "mcp-token", "mcp-opening.json", instructions.RECORD, profiles.RECORD,
+    "sync.lock", "upgrade.lock", "backups.lock", "damaged", "mcp-token", "mcp-opening.json",
+    instructions.RECORD, profiles.RECORD,
 )  # fmt: skip
 
 

@@ -44,10 +44,12 @@ def _status_lines(found: Status, folder: Path) -> dict[str, str]:
     elif found.unembedded:
         search += f"; {found.unembedded:,} of {count(found.passages, 'passage')} still to embed"
     waiting = ", ".join(f"{number} {kind}" for kind, number in found.jobs.items())
+    # The worker may be running this command, so the variables of the caller's shell are left to `doctor`.
     settings = settings_file.load(Path(found.home) / "config.toml")
     place = Project(project.key, Path(project.root) if project.root else None)
     off = [
-        f"{check.name.lower()}: {check.detail} {check.fix}" for check in switches.checks(settings, place, str(folder))
+        f"{check.name.lower()}: {check.detail} {check.fix}"
+        for check in switches.checks(settings, place, str(folder), {})
     ]
     return {
         "Project": f"{project.name}: {count(project.memories, 'memory')}, {count(project.conversations, 'conversation')}",
