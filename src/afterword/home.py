@@ -70,7 +70,7 @@ class Home:
         self.cache: dict[object, Any] = {}
         self.config_path = path / "config.toml"
         self._settings: tuple[object, Settings] = (None, Settings())
-        self._scrubber = (0, Scrubber(()))
+        self._scrubbers: tuple[object, dict[str | None, Scrubber]] = (None, {})
         self.reload_settings()
         try:
             path.mkdir(0o700, parents=True, exist_ok=True)
@@ -127,9 +127,15 @@ class Home:
     def reranker(self) -> Encoder | None:
         return loader.load(self.settings.models.reranker_model, self.path, self.models)
 
-    def storable(self) -> Callable[[str], str]:
+    def scrubber(self, project: str | None = None) -> Scrubber:
+        """Of the wording that was erased from a project, or from any."""
+        if (version := (tombstones.count(self.db), index.generation(self.db))) != self._scrubbers[0]:
+            self._scrubbers = (version, {})
+        if project not in (known := self._scrubbers[1]):
+            known[project] = Scrubber(tombstones.of(self.db, project))
+        return known[project]
+
+    def storable(self, project: str | None = None) -> Callable[[str], str]:
         """The filter for text that nobody asked us to keep: it drops secrets, private parts and erased wording."""
-        if (count := tombstones.count(self.db)) != self._scrubber[0]:
-            self._scrubber = (count, Scrubber(tombstones.every(self.db)))
-        patterns, scrub = self.settings.privacy.patterns, self._scrubber[1]
+        patterns, scrub = self.settings.privacy.patterns, self.scrubber(project)
         return lambda text: scrub(redact(without_private(clean(text)), patterns))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 
 from afterword import lookup
 from afterword.api.base import Base, check_limit, uses_models
-from afterword.erase import erasure
-from afterword.erase.erasure import Removed
+from afterword.erase import erasure, selection
+from afterword.erase.plan import Removed
 from afterword.errors import BadInput
 from afterword.ingest.details import ConversationDetails
 from afterword.ingest.details import details as conversation_details
@@ -19,6 +20,7 @@ from afterword.projects import Folder
 from afterword.records import Conversation, LogEntry, Memory, Saved, Source, Turn, new_id
 from afterword.session import reminders
 from afterword.store import fold, memories
+from afterword.text.clean import has_unclosed_private
 from afterword.times import parse_deadline, parse_past, to_ms
 
 
@@ -47,16 +49,23 @@ class Memories(Base):
         everywhere: bool = False,
         share: bool = False,
         sensitive: bool = False,
+        not_secret: bool = False,
     ) -> Saved:
         """Save a memory. `cues` are phrases for when it matters; `everywhere` makes it global.
 
         Saving under a `key` that the project has replaces that memory. `files` are absolute or from the project's root.
+        `not_secret` is a person's word that what looks like a secret in it is none.
         """
         from afterword.memory.save import save
 
         home = self._home
         if not isinstance(text, str) or (claim is not None and (isinstance(claim, str) or len(claim) != 2)):
             raise BadInput("The text must be a string, and a claim a pair of key and value.")
+        if has_unclosed_private(text):
+            raise BadInput(
+                "The text opens <private> and never closes it, so all after that would be dropped. "
+                "Close it with </private>, or put backticks round the tag to keep it as text."
+            )
         if share and sensitive:
             raise BadInput("A sensitive memory cannot be shared. Choose one of the two.")
         now, place = home.now(), self._project(project, writing=True)
@@ -91,7 +100,7 @@ class Memories(Base):
             claim=validation.claim_of(*claim) if claim else None,
             supersedes=(old.id,) if old else (),
         )
-        saved = save(home, memory, place=place)
+        saved = save(home, validation.vouched_for(home, memory) if not_secret else memory, place=place)
         if saved.outcome == "created" and not memory.source.by_model:
             reminders.wished_for(home, memory)
         return saved
@@ -136,15 +145,26 @@ class Memories(Base):
             [found] = staleness.refresh(self._home, self._project(project), [found])
         return details(self._home, found, max(0, min(neighbours, 1000)))
 
-    def forget(self, id: str, *, erase: bool = False, dry_run: bool = False) -> Removed:
-        """Hide a memory, which `undo` reverses. With `erase`, destroy a memory or a turn and every copy of its text."""
+    def forget(
+        self,
+        id: str,
+        *,
+        erase: bool = False,
+        dry_run: bool = False,
+        also: Sequence[str] = (),
+        expect: str | None = None,
+    ) -> Removed:
+        """Hide a memory, which `undo` reverses. With `erase`, destroy a memory, turn or tool call and its copies.
+
+        `dry_run` gives the plan. `also` adds look-alikes from it, and `expect` refuses if its `plan` no longer holds.
+        """
         home = self._home
-        found = lookup.memory_or_turn(home.db, id)
+        named = [id, *validation.labels(also, "id")]
         if erase:
-            chosen, turns = ([], [found]) if isinstance(found, Turn) else ([found], [])
-            if dry_run:
-                return Removed([memory.id for memory in erasure.reach(home, chosen, turns)], len(turns))
-            return erasure.erase(home, chosen, turns)
+            return erasure.erase(home, partial(selection.choose_named, given=named), dry_run=dry_run, expect=expect)
+        if also:
+            raise BadInput("--also adds to an erasure. Add --erase, or forget each memory by itself.")
+        found = lookup.memory_or_turn(home.db, id)
         if isinstance(found, Turn):
             raise BadInput(f"{id} is a turn of a conversation, which can only be erased. Add --erase.")
         if found.status in ("forgotten", "erased"):

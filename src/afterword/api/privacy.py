@@ -2,24 +2,30 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import partial
 
 from afterword import lookup
 from afterword.api.base import Base
-from afterword.erase import bulk, erasure
+from afterword.erase import bulk, erasure, redaction, selection
 from afterword.erase.bulk import Pruned
-from afterword.erase.erasure import Removed
+from afterword.erase.plan import Plan, Removed
+from afterword.erase.stock import Stock
 from afterword.errors import BadInput
+from afterword.memory import validation
 from afterword.projects import Folder
-from afterword.store import archive, scrub
+from afterword.store import archive, fold
 from afterword.text.clean import clean
-from afterword.text.secrets import redact
 from afterword.text.terms import terms
-from afterword.times import parse_past
+from afterword.times import parse_past, utc_now
 
 
 class Privacy(Base):
+    def __init__(self, home: str | os.PathLike[str] | None = None, *, clock: Callable[[], datetime] = utc_now) -> None:
+        super().__init__(home, clock=clock)
+        erasure.resume(self._home)
+
     def forget_all(
         self,
         *,
@@ -31,6 +37,8 @@ class Privacy(Base):
         until: str | datetime | None = None,
         erase: bool = False,
         dry_run: bool = False,
+        also: Sequence[str] = (),
+        expect: str | None = None,
     ) -> Removed:
         """Forget the memories that meet every condition: with none, all of the project's. `erase` takes turns too."""
         home, now = self._home, self._home.now()
@@ -41,26 +49,32 @@ class Privacy(Base):
             conversation = lookup.only(list(ids), conversation, "conversation", "recall")
         key = None if all_projects or conversation else self._project(project).key
         period = parse_past(since, now, "--since"), parse_past(until, now, "--until", end_of_day=True)
-        selection = bulk.select(home, key, conversation, topic and clean(topic), *period)
-        if dry_run:
-            active = [memory for memory in selection.memories if memory.status == "active"]
-            found = erasure.reach(home, selection.memories, selection.turns) if erase else active
-            return Removed([memory.id for memory in found], len(selection.turns) if erase else 0)
-        if erase and conversation and selection.conversations:
-            with home.db.write():
-                archive.mute(home.db, conversation)
-        return bulk.remove(home, selection, erase=erase)
+        conditions = selection.Conditions(key, conversation, topic and clean(topic), *period)
+
+        def choose(plan: Plan) -> None:
+            selection.choose_meeting(plan, conditions)
+            selection.choose_named(plan, validation.labels(also, "id"))
+
+        if erase:
+            return erasure.erase(home, choose, dry_run=dry_run, expect=expect)
+        if also:
+            raise BadInput("--also adds to an erasure. Add --erase, or forget each memory by itself.")
+        active = [one for one in selection.memories_meeting(Stock(home.db), conditions) if one.status == "active"]
+        if not dry_run:
+            with home.change() as change:
+                for memory in active:
+                    change.add(memory, fold.FORGOTTEN)
+        return Removed([memory.id for memory in active], 0)
 
     def prune(self, before: str | datetime, *, project: Folder = None, dry_run: bool = False) -> Pruned:
         """Remove conversations that ended before a date or an age such as `90d`, of every project unless one is named."""
         cutoff = parse_past(before, self._home.now(), "--before") or self._home.now()
         return bulk.prune(self._home, self._project(project).key if project else None, cutoff, dry_run=dry_run)
 
-    def rescan(self, *, dry_run: bool = False) -> Removed:
+    def rescan(self, *, dry_run: bool = False, expect: str | None = None) -> Removed:
         """Redact all that is stored again, with today's rules and `privacy.redact`."""
         home = self._home
         home.reload_settings()
-        rewrite = partial(redact, own=home.settings.privacy.patterns)
-        if dry_run:
-            return Removed(scrub.subjects_holding(home.db, rewrite), len(scrub.rewritten_turns(home.db, rewrite)[0]))
-        return erasure.finish_erasure(home, rewrite, "held a secret")
+        return erasure.run(
+            home, lambda plan: redaction.find(plan, home), "held a secret", dry_run=dry_run, expect=expect
+        )

@@ -1,157 +1,175 @@
-"""Erasing: the text leaves the ledger, the archive, the indexes and every file in the home, and cannot come back."""
+"""Carrying out a plan.
+
+One transaction changes the store and records what is left to do: wikis, backups, free pages and the write-ahead log. So
+a kill leaves either everything as it was, or a record from which the next process finishes.
+"""
 
 from __future__ import annotations
 
-import shutil
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+import contextlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from functools import cache
 
 import msgspec
 
 from afterword import backups
+from afterword.erase import copies, reach, redaction
+from afterword.erase.plan import Plan, Removed
+from afterword.erase.rewriting import erase_subject, rewrite_subjects
+from afterword.erase.stock import Stock
+from afterword.errors import AfterwordError, BadInput
+from afterword.files import write_atomically
 from afterword.home import Home
-from afterword.memory.details import earlier_versions
-from afterword.records import Item, Memory, Turn, new_id
-from afterword.store import archive, fold, graph, items, ledger, memories, tombstones
+from afterword.store import archive, graph, jobs, scrub, tombstones
 from afterword.store.changes import Change
-from afterword.store.scrub import (
-    Rewrite,
-    empty_calls,
-    empty_conversations,
-    forget_traces,
-    leave_no_trace,
-    rewrite_json,
-    rewrite_local_tables,
-    rewritten_turns,
-    subjects_holding,
-)
-from afterword.text.erased import ERASED, Scrubber, Tombstone, tombstones_for
-from afterword.text.split import passage_spans
-from afterword.text.terms import terms
+from afterword.store.fields import Rewrite
+from afterword.system import file_lock
+from afterword.text.erased import ERASED, Scrubber, Tombstone
+from afterword.text.secrets import redact
 
-Among = Callable[[str], bool]  # which memories and items may be rewritten
+Fill = Callable[[Plan], None]
+_UNFINISHED = "erasure unfinished"
+_LATER = "The next command finishes it."
 
 
-@dataclass(frozen=True, slots=True)
-class Removed:
-    memories: list[str]
-    turns: int
-    warnings: list[str] = field(default_factory=list)  # about copies that could not be reached
+class _Unfinished(msgspec.Struct):
+    """It holds no text."""
+
+    swept: dict[str, list[Tombstone]] = {}
+    redacts: bool = False
+    plans: int = 0  # so that one recorded while another is being finished is not taken for done
 
 
-@dataclass(frozen=True, slots=True)
-class Extent:
-    """What else goes when much is erased at once."""
+def erase(home: Home, choose: Fill, *, dry_run: bool = False, expect: str | None = None) -> Removed:
+    """Erase what `choose` puts into the plan, with all that belongs to it and its quotes."""
 
-    conversations: Sequence[int] = ()
-    items: Sequence[Item] = ()
-    calls: Sequence[int] = ()
+    def fill(plan: Plan) -> None:
+        choose(plan)
+        if plan:
+            reach.extend(plan, by_agent=bool(home.agent))
+            copies.hunt(plan)
+
+    return run(home, fill, "erased on request", dry_run=dry_run, expect=expect)
 
 
-def reach(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn]) -> list[Memory]:
-    """The chosen memories and those from the chosen turns, with their earlier versions and what was derived from them."""
+def run(home: Home, fill: Fill, reason: str, *, dry_run: bool = False, expect: str | None = None) -> Removed:
     db = home.db
-    cited = {(turn.source.conversation, turn.source.turn) for turn in turns}
-    learned = memories.from_turns(db, [str(turn.source.turn) for turn in turns])
-    waiting = [*chosen, *(memory for memory in learned if (memory.source.conversation, memory.source.turn) in cited)]
-    found: dict[str, Memory] = {}
-    for memory in waiting:
-        if memory.id not in found and memory.status != "erased":
-            found[memory.id] = memory
-            links = memories.links_of(db, memory.id)
-            derived = (link.memory for link in links if link.relation == "derived_from" and link.other == memory.id)
-            waiting += [*earlier_versions(db, memory), *memories.get_many(db, derived).values()]
-    return list(found.values())
 
+    def planned() -> Plan:
+        fill(plan := Plan(Stock(db)))
+        return plan
 
-def erase(home: Home, chosen: Sequence[Memory], turns: Sequence[Turn] = (), extent: Extent | None = None) -> Removed:
-    db = home.db
-    doomed = reach(home, chosen, turns)
-    marks = {memory.id: [mark for text in _wordings(memory) for mark in tombstones_for(text)] for memory in doomed}
-    # Turns that go in bulk are not hunted elsewhere: most of what they say is everyday wording.
-    of_turns = [] if extent else [mark for turn in turns for mark in tombstones_for(turn.text)]
-    scrub = Scrubber([*of_turns, *(mark for listed in marks.values() for mark in listed)])
-    quoting, last_seen = rewritten_turns(db, scrub)
-    with home.change("erased on request") as change:
-        texts = quoting | rewritten_turns(db, scrub, last_seen)[0]
-        for memory in doomed:
-            for source in (memory.source, *memory.repeats):
-                if cited := archive.cited_turn(db, source):
-                    texts[cited.id] = scrub(_without_passage(cited.text, source.quote or memory.text))
-            _erase_subject(home, change, memory.id, marks[memory.id])
-        for identifier, text in (texts | {turn.id: "" for turn in turns}).items():
-            archive.set_text(db, identifier, "" if text.strip(" .\n") == ERASED else text)
-        if extent:
-            empty_conversations(db, extent.conversations)
-            empty_calls(db, extent.calls)
-            for item in extent.items:
-                _erase_subject(home, change, item.id, [])
-        forget_traces(db, [*texts, *(turn.id for turn in turns)])
-        tombstones.add(db, of_turns)
-        copies = rewrite_ledger(home, change, scrub)
-        rewrite_local_tables(db, scrub)
-    touched = len(texts.keys() | {turn.id for turn in turns})
-    return Removed([memory.id for memory in doomed] + copies, touched, clear_files(home, scrub))
-
-
-def finish_erasure(
-    home: Home, rewrite: Rewrite | None = None, reason: str = "quoted erased text", among: Among = lambda _: True
-) -> Removed:
-    """Apply every tombstone, or another rewrite, to all that is stored. For erasures that arrive from elsewhere."""
-    rewrite = rewrite or Scrubber(tombstones.every(home.db))
-    texts, _ = rewritten_turns(home.db, rewrite)
+    # Planning reads everything, so it takes the write lock only if someone wrote meanwhile.
+    with db.snapshot():
+        version, plan = scrub.version(db), planned()
+        if dry_run:
+            return plan.shown(home, with_text=not plan.redacts)
     with home.change(reason) as change:
-        for identifier, text in texts.items():
-            archive.set_text(home.db, identifier, text)
-        changed = rewrite_ledger(home, change, rewrite, among)
-        rewrite_local_tables(home.db, rewrite)
-    return Removed(changed, len(texts), clear_files(home, rewrite))
+        if scrub.version(db) != version:
+            plan = planned()
+        if expect not in (None, plan.fingerprint()):
+            raise BadInput("What would go has changed since the preview, so nothing was erased. Look at it again.")
+        removed = plan.shown(home, with_text=False)
+        _apply(home, plan, change)
+    try:
+        warnings = finish(home)
+    except (AfterwordError, OSError) as error:
+        raise AfterwordError(
+            f"The text is erased from the store, but copies remain in files. {error} {_LATER}"
+        ) from error
+    return replace(removed, warnings=[*removed.warnings, *warnings])
 
 
-def rewrite_ledger(home: Home, change: Change, rewrite: Rewrite, among: Among = lambda _: True) -> list[str]:
-    """An event cannot be edited, so whatever holds the text is erased and goes on as a copy without it."""
-    changed = []
-    for subject in filter(among, subjects_holding(home.db, rewrite)):
-        memory, item = memories.get(home.db, subject), items.get(home.db, subject)
-        _erase_subject(home, change, subject, [])
-        if item:
-            change.set_item(item.family, item.project, rewrite_json(item.data, rewrite))
-        elif memory:
-            changed.append(subject)
-            copy = msgspec.convert(rewrite_json(fold.snapshot(memory), rewrite), Memory)
-            if memory.status == "active" and terms(copy.text.replace(ERASED, "")):
-                change.save(replace(copy, id=new_id()))
-    return changed
+def _apply(home: Home, plan: Plan, change: Change) -> None:
+    db, stock = home.db, plan.stock
+    if plan.redacts:
+        db.set_meta(redaction.DUE, None)
+    if not (plan or plan.swept or plan.redacts):
+        return
+    for scrap in plan.scraps:
+        scrub.clear(db, scrap)
+    for identifier in plan.erased:
+        if subject := stock.subjects.get(identifier):
+            later = subject.memory.superseded_by if subject.memory else ()
+            kept = [key for key in (*later, *stock.successors.get(identifier, ())) if key not in plan.erased]
+            erase_subject(db, change, identifier, plan.tombstones[identifier], sorted(set(kept)))
+        else:
+            scrub.set_texts(db, stock.entries[identifier], None)
+            tombstones.add(db, plan.tombstones[identifier], stock.get(identifier).project)
+    for identifier, texts in plan.new_texts.items():
+        entry = stock.entries[identifier]
+        scrub.set_texts(db, entry, None if entry.role and texts[0].strip(" .\n") == ERASED else texts)
+    rewrite_subjects(plan, change)
+    if plan.muted:
+        archive.mute(db, plan.muted)
+    graph.clear(db)
+    before = msgspec.convert(db.meta(_UNFINISHED, {}), _Unfinished)
+    swept = defaultdict(list, before.swept)
+    for project, marks in plan.swept.items():
+        swept[project] += marks
+    db.set_meta(_UNFINISHED, _Unfinished(swept, before.redacts or plan.redacts, before.plans + 1))
+    # In case no command is ever run again: the worker finishes it as part of its upkeep.
+    jobs.request(db, "maintain", home.now() + timedelta(minutes=1))
 
 
-def clear_files(home: Home, rewrite: Rewrite) -> list[str]:
+def is_unfinished(home: Home) -> bool:
+    return home.db.meta(_UNFINISHED) is not None
+
+
+def resume(home: Home) -> None:
+    """For any process that opens the home. It waits for no other, and `doctor` tells of a failure."""
+    if is_unfinished(home):
+        with contextlib.suppress(AfterwordError, OSError):
+            finish(home, wait=False)
+
+
+def finish(home: Home, *, wait: bool = True) -> list[str]:
+    """Every step can be repeated. Returns what could not be reached."""
     from afterword.wiki.erase import remove_erased
 
-    shutil.rmtree(home.path / "spool", ignore_errors=True)
-    (home.path / "errors.log").unlink(missing_ok=True)
-    warnings = remove_erased(home, rewrite)
-    with home.db.write():
-        graph.clear(home.db)
-    try:
-        leave_no_trace(home.db)
-    finally:
-        backups.start_afresh(home)
+    db = home.db
+    if not is_unfinished(home):
+        return []
+    with file_lock(home.path / backups.LOCK, wait=wait) as held:
+        if held is None or (recorded := db.meta(_UNFINISHED)) is None:
+            return []
+        # First, because on a full disk this makes the room for the rest.
+        had_backups = backups.delete_all(home.path)
+        (home.path / "errors.log").unlink(missing_ok=True)
+        _strip_spool(home)
+        warnings = remove_erased(home, _rewrites(home, msgspec.convert(recorded, _Unfinished)))
+        with db.write():
+            graph.clear(db)
+        if not scrub.leave_no_trace(db, 30 if wait else 0):
+            return [*warnings, f"Another program is reading the store, so its write-ahead log keeps a copy. {_LATER}"]
+        with db.write(durable=True):
+            if db.meta(_UNFINISHED) == recorded:
+                db.set_meta(_UNFINISHED, None)
+    if had_backups:
+        backups.make_daily(home)
     return warnings
 
 
-def _erase_subject(home: Home, change: Change, subject: str, marks: list[Tombstone]) -> None:
-    """In each stream that the subject travelled in, so that the erasure goes wherever the text went."""
-    events = ledger.about(home.db, subject)
-    family = next((found for event in events if (found := event.content().get("family"))), None)
-    for visibility, project in dict.fromkeys((event.visibility, event.project) for event in events):
-        change.append(subject, project, visibility, ledger.ERASED, {"tombstones": marks, "family": family})
+def _rewrites(home: Home, unfinished: _Unfinished) -> Callable[[str | None], Rewrite]:
+    @cache
+    def of(project: str | None) -> Rewrite:
+        applying = (marks for key, marks in unfinished.swept.items() if project is None or key in ("", project))
+        scrubber = Scrubber(mark for marks in applying for mark in marks)
+        if not unfinished.redacts:
+            return scrubber
+        return lambda text: scrubber(redact(text, home.settings.privacy.patterns))
+
+    return of
 
 
-def _without_passage(text: str, quote: str) -> str:
-    wanted = set(terms(quote))
-    start, stop = max(passage_spans(text), key=lambda span: len(wanted.intersection(terms(text[span[0] : span[1]]))))
-    return f"{text[:start]}{ERASED}\n{text[stop:]}".strip()
-
-
-def _wordings(memory: Memory) -> set[str]:
-    return {memory.text, *(source.quote for source in (memory.source, *memory.repeats) if source.quote)}
+def _strip_spool(home: Home) -> None:
+    """What hooks could not write yet loses the parts that quote anything. The rest, such as an off switch, must arrive."""
+    with home.db.write():  # which whoever drains it holds too
+        for path in (home.path / "spool").glob("*.json"):
+            with contextlib.suppress(msgspec.DecodeError, FileNotFoundError):
+                notes = msgspec.json.decode(path.read_bytes(), type=dict[str, object])
+                if (stripped := notes | {"logged": [], "attempt": None, "mentions": {}}) != notes:
+                    write_atomically(path, msgspec.json.encode(stripped))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -21,11 +21,15 @@ from afterword.records import SUMMARY, Source, ToolCall, Turn
 from afterword.store import archive, index
 from afterword.store.database import hash64
 from afterword.text.clean import clean, without_private
+from afterword.text.erased import Scrubber
 from afterword.text.prompts import without_preamble
+from afterword.text.secrets import redact
 from afterword.text.shell import failure_excerpt, is_our_own, is_test_run, shows_failure
+from afterword.times import to_ms
 
 LONGEST_TURN = 32_000
 _LONGEST_SUMMARY = 200
+_LONGEST_PATH = 1000
 _OUTPUT_READ = 10_000
 # Redaction sees this much beyond each cut, so that a cut never hides a secret's shape from it.
 _MARGIN = 2000
@@ -52,6 +56,8 @@ class _Part:
     key: str
     project: Project
     folder: str | None
+    storable: Callable[[str], str]
+    erased: Scrubber
     title: str | None = None
     titles_of_turns: list[tuple[str, str]] = field(default_factory=list)
     scripted: bool | None = None
@@ -70,7 +76,7 @@ class Archiver:
 
     def __init__(self, home: Home, project: Project | None, *, from_start: bool = False) -> None:
         self._home, self._project, self._from_start = home, project, from_start
-        self._storable = home.storable()
+        self._excluded: dict[str | None, bool] = {}
         self._folders: dict[str, Project] = {}
         self._running: dict[int, Called] = {}
         self._branch: str | None = None
@@ -85,22 +91,58 @@ class Archiver:
         threads: dict[Thread, list[Entry]] = defaultdict(list)
         for entry in entries:
             threads[entry.thread].append(entry)
-        parts = {thread: self._prepare(thread, found) for thread, found in threads.items()}
-        with self._home.db.write():
+        cuts = {thread: self._goes_off_at(thread, found) for thread, found in threads.items()}
+        heard = {thread: self._on_the_record(found[: cuts[thread]]) for thread, found in threads.items()}
+        parts = {thread: self._prepare(thread, found) for thread, found in heard.items() if found}
+        db = self._home.db
+        with db.write():
             for thread, part in parts.items():
-                if part:
-                    self._write(thread, part)
+                self._write(thread, part)
+            for thread, cut in cuts.items():
+                # Plain chats choose their own ids, which another chat may use too.
+                if cut is not None and thread.host != "chat":
+                    archive.mute(db, clean(thread.conversation))
+                    archive.keep_off_the_record(db, [*filter(None, map(_lasting_key, threads[thread][cut:]))])
             yield
 
-    def _prepare(self, thread: Thread, entries: list[Entry]) -> _Part | None:
+    def _goes_off_at(self, thread: Thread, entries: list[Entry]) -> int | None:
+        """The first entry that capture is off for. It stays off, because what was seen there is talked about afterwards."""
+        db = self._home.db
+        origins = {entry.origin for entry in entries if isinstance(entry, Said) and entry.origin}
+        if any(archive.is_muted(db, clean(name)) for name in {thread.conversation, *origins}):
+            return 0
+        patterns, known = self._home.settings.capture.exclude, archive.conversation_with_key(db, self._key(thread))
+        filed = projects.by_key(db, known.project) if known else self._project
+        if filed and projects.is_excluded(patterns, filed, known.folder if known else None):
+            return 0
+        located = [
+            (at, entry.folder) for at, entry in enumerate(entries) if isinstance(entry, Said | Called) and entry.folder
+        ]
+        for at, folder in located if patterns else ():
+            if folder not in self._excluded:
+                project = projects.of_folder(db, Path("/", clean(folder)))
+                self._excluded[folder] = projects.is_excluded(patterns, project, clean(folder))
+            if self._excluded[folder]:
+                return at if at > located[0][0] else 0
+        return None
+
+    def _on_the_record(self, entries: list[Entry]) -> list[Entry]:
+        """Without what a fork repeats of a conversation that was not captured, and then without what sums that up."""
+        keys = [*map(_lasting_key, entries)]
+        off = archive.off_the_record(self._home.db, [*filter(None, keys)])
+        return [
+            entry
+            for entry, key in zip(entries, keys, strict=True)
+            if key not in off and not (off and isinstance(entry, Titled))
+        ]
+
+    def _prepare(self, thread: Thread, entries: list[Entry]) -> _Part:
         part = self._open(thread, entries)
-        if part is None:
-            return None
         for entry in entries:
             if isinstance(entry, Said):
                 self._add_turn(part, entry)
             elif isinstance(entry, Titled):
-                title = self._excerpt(entry.title, _LONGEST_SUMMARY)
+                title = _excerpt(part, entry.title, _LONGEST_SUMMARY)
                 if entry.of_turn:
                     part.titles_of_turns.append((clean(entry.of_turn), title))
                 else:
@@ -116,19 +158,21 @@ class Archiver:
                 self._add_outcome(part, entry)
         return part
 
-    def _open(self, thread: Thread, entries: list[Entry]) -> _Part | None:
-        db = self._home.db
+    def _key(self, thread: Thread) -> str:
         # Plain chats choose their own ids, so two projects may well use the same ones.
         scope = self._project.key if self._project and thread.host == "chat" else ""
-        key = clean(f"{thread.host}:{thread.conversation}:{thread.agent}:{scope}")
+        return clean(f"{thread.host}:{thread.conversation}:{thread.agent}:{scope}")
+
+    def _open(self, thread: Thread, entries: list[Entry]) -> _Part:
+        db, key = self._home.db, self._key(thread)
         known = archive.conversation_with_key(db, key)
         folders = (entry.folder for entry in entries if isinstance(entry, Said | Called) and entry.folder)
         folder = known.folder if known else next(map(clean, folders), None)
         project = self._project or self._project_of(folder)
         if known and project.key != known.project:
             project = projects.by_key(db, known.project)
-        excluded = projects.is_excluded(self._home.settings.capture.exclude, project, folder)
-        return None if excluded or archive.is_muted(db, clean(thread.conversation)) else _Part(key, project, folder)
+        storable = self._home.storable(project.key)
+        return _Part(key, project, folder and _path(self._home, folder), storable, self._home.scrubber(project.key))
 
     def _project_of(self, folder: str | None) -> Project:
         if folder is None:
@@ -139,36 +183,43 @@ class Archiver:
 
     def _note_remote(self, part: _Part, address: str | None) -> None:
         remote = address and normalise_remote(commits.repository_of(address))
-        part.remote = part.remote or (remote and self._excerpt(remote, _LONGEST_SUMMARY))
+        part.remote = part.remote or (remote and _excerpt(part, remote, _LONGEST_SUMMARY))
 
     def _add_turn(self, part: _Part, said: Said) -> None:
         unwrapped = without_preamble(said.text) if said.role == "user" else said.text
-        text = self._excerpt(unwrapped, LONGEST_TURN)
+        text = _excerpt(part, unwrapped, LONGEST_TURN)
         if len(text) > 400:
             text = _BASE64.sub("[binary data]", text)
         self._branch = said.branch or self._branch
-        part.entered = clean(said.folder) if said.folder else part.entered
-        if not text:
+        part.entered = _path(self._home, said.folder) if said.folder else part.entered
+        if not text or (said.time and part.erased.is_copy(text, to_ms(said.time))):
             return
         thread = said.thread
         scope = part.key.replace(clean(thread.conversation), clean(said.origin), 1) if said.origin else part.key
         name = f"{thread.host if said.id_is_global else scope}:{said.id}" + (f":{said.part}" if said.part else "")
-        source = Source(turn=clean(said.id), time=said.time, speaker=said.speaker and self._excerpt(said.speaker, 100))
-        branch = said.branch and clean(said.branch)
+        source = Source(turn=clean(said.id), time=said.time, speaker=said.speaker and _excerpt(part, said.speaker, 100))
+        branch = said.branch and _path(self._home, said.branch)
         turn = Turn(
             id=archive.turn_id(name), role=clean(said.role), text=text, source=source, project="", branch=branch
         )
         part.rows.append(_Spoken(turn, index.passages_of(text), said.revises or unwrapped != said.text, said.origin))
 
     def _add_call(self, part: _Part, called: Called) -> None:
-        if is_our_own(called.name, called.summary):
+        if is_our_own(called.name, called.summary[:_MARGIN]):
             return
         key = _call_key(called.thread, called.id)
         self._running[key] = called
-        summary = self._excerpt(called.summary, _LONGEST_SUMMARY, keep_end=False)
-        file = called.file and self._relative(part, clean(called.file))
+        summary = _excerpt(part, called.summary, _LONGEST_SUMMARY, keep_end=False)
+        file = called.file and _path(self._home, self._relative(part, clean(called.file)))
+        if called.time and part.erased.is_copy(summary or file or "", to_ms(called.time)):
+            del self._running[key]
+            return
         call = ToolCall(
-            name=clean(called.name), summary=summary, file=file, changes_file=called.changes_file, time=called.time
+            name=_path(self._home, called.name),
+            summary=summary,
+            file=file,
+            changes_file=called.changes_file,
+            time=called.time,
         )
         part.rows.append(_Done(key, call))
 
@@ -191,23 +242,13 @@ class Archiver:
         command = called.summary if called else ""
         # `pytest | tail` exits 0 whatever the tests did.
         failed = returned.failed or (is_test_run(command[:_LONGEST_SUMMARY]) and shows_failure(returned.output[-3000:]))
-        output = failure_excerpt(self._excerpt(returned.output, _OUTPUT_READ)) if failed else ""
+        output = failure_excerpt(_excerpt(part, returned.output, _OUTPUT_READ)) if failed else ""
         part.outcomes.append((key, failed, output))
         if called:
             for role, text in commits.made_by(called.name, command, returned.output, failed=failed):
                 said = Said(called.thread, called.id, role, text, called.time, None, self._branch)
                 self._add_turn(part, replace(said, id_is_global=len(called.id) >= 20, part=text[:40]))
             self._note_remote(part, commits.pushed_to(command, returned.output))
-
-    def _excerpt(self, text: str, limit: int, *, keep_end: bool = True) -> str:
-        if len(text) > limit + 2 * _MARGIN:
-            text = without_private(text)
-        if len(text) > limit + 2 * _MARGIN:
-            text = text[: limit + _MARGIN] + (f"\n{text[-limit // 2 - _MARGIN :]}" if keep_end else "")
-        text = self._storable(text).strip()
-        if len(text) <= limit:
-            return text
-        return f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}" if keep_end else text[:limit]
 
     def _write(self, thread: Thread, part: _Part) -> None:
         db = self._home.db
@@ -224,7 +265,9 @@ class Archiver:
             self._read_until[number] = archive.last_time(db, number) if first and self._from_start else None
         read_until = self._read_until[number]
         # What was missed may be part of what was erased, and a summary retells everything before it.
-        wary = read_until or any(isinstance(row, _Spoken) and row.turn.role == SUMMARY for row in part.rows)
+        wary = (
+            read_until or part.title or any(isinstance(row, _Spoken) and row.turn.role == SUMMARY for row in part.rows)
+        )
         erased = bool(wary) and thread.host != "chat" and archive.has_erasure(db, number)
         position, added, revised, times = first, [], [], []
         for row in part.rows:
@@ -275,6 +318,28 @@ class Archiver:
         return True
 
 
+def _excerpt(part: _Part, text: str, limit: int, *, keep_end: bool = True) -> str:
+    if len(text) > limit + 2 * _MARGIN:
+        text = without_private(text)
+    if len(text) > limit + 2 * _MARGIN:
+        text = text[: limit + _MARGIN] + (f"\n{text[-limit // 2 - _MARGIN :]}" if keep_end else "")
+    text = part.storable(text).strip()
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}" if keep_end else text[:limit]
+
+
+def _path(home: Home, path: str) -> str:
+    """Without secrets. Erased wording stays in it, since a file is often named after what it is about."""
+    return redact(clean(path)[: _LONGEST_PATH + _MARGIN], home.settings.privacy.patterns)[:_LONGEST_PATH]
+
+
 def _call_key(thread: Thread, identifier: str) -> int:
-    # Long ids are random, and a fork repeats them. Short ones are only unique within their conversation.
-    return hash64(f"{thread.host}:{'' if len(identifier) >= 20 else thread.conversation}:{identifier}")
+    return archive.call_key(thread.host, thread.conversation, identifier)
+
+
+def _lasting_key(entry: Entry) -> int | None:
+    """What the entry is known by in any fork."""
+    if isinstance(entry, Called | Returned):
+        return _call_key(entry.thread, entry.id)
+    return hash64(f"{entry.thread.host}:{entry.id}") if isinstance(entry, Said) and entry.id_is_global else None

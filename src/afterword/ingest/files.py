@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import io
 import itertools
@@ -24,7 +25,7 @@ from afterword.hosts.reader import Reader, UnknownRecord, lines
 from afterword.hosts.registry import READERS
 from afterword.ingest.archiver import Archiver
 from afterword.projects import Project
-from afterword.store import transcripts
+from afterword.store import archive, transcripts
 from afterword.store.transcripts import Cursor
 from afterword.text.clean import clean, encoding_of, read_text
 from afterword.text.sizes import count
@@ -139,6 +140,8 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
         elif project is None and reader.host == "chat":
             project = projects.find(home.db, None, register=True)
         cursor.project = project.key if project else None
+        if not cursor.offset:
+            _read_muted_beside(home, path)
         archiver, skipped = Archiver(home, project, from_start=not cursor.offset), Counter[str]()
         state: dict[str, Any] = json.loads(cursor.state)
         file.seek(cursor.offset)
@@ -152,6 +155,16 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
     total.turns += archiver.turns
     total.skipped_lines += skipped.total()
     total.problems += [clean(f"{path}: skipped {times} × {what[:100]}") for what, times in skipped.most_common(3)]
+
+
+def _read_muted_beside(home: Home, path: Path) -> None:
+    """A new file may be a fork of one that capture was off for. Reading that stores only which of its ids to keep out."""
+    if archive.is_muted(home.db, clean(path.stem)) or not (muted := set(archive.muted(home.db))):
+        return
+    for other in path.parent.glob("*.jsonl"):
+        if other.stem in muted:
+            with contextlib.suppress(BadInput):
+                read_file(home, other, None, Ingested())
 
 
 def _note_unfinished(path: Path, file: BinaryIO, offset: int, total: Ingested) -> None:

@@ -13,6 +13,7 @@ from afterword.api import Afterword
 from afterword.english.tone import tone
 from afterword.errors import BadInput
 from afterword.memory.consolidate.results import last_run
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory
 from afterword.render.knowledge import story_text
 from afterword.search.heat import heat
@@ -44,14 +45,14 @@ def _stats(library: Afterword, project: str | None) -> object:
 
 def _hot(library: Afterword, project: str | None) -> object:
     """The memories that are most in use."""
-    found = library.memories(project=project)
+    found = [memory for memory in library.memories(project=project) if visible_to(memory, "agent")]
     ranked = sorted(zip(heat(library._home, found), found, strict=True), key=lambda pair: -pair[0])
     return [_entry(memory) | {"heat": round(value, 3)} for value, memory in ranked[:_MOST] if value >= _HOT]
 
 
 def _stale(library: Afterword, project: str | None) -> object:
     """The memories whose files have changed since they were saved."""
-    stale = [memory for memory in library.memories(project=project) if memory.stale]
+    stale = [memory for memory in library.memories(project=project) if memory.stale and visible_to(memory, "agent")]
     return [_entry(memory) | {"files": memory.files} for memory in stale[:_MOST]]
 
 

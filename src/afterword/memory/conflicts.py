@@ -81,4 +81,8 @@ def resolve(home: Home, winner: Memory, *, keep_both: bool) -> list[str]:
                 change.add(winner, fold.LINKED, other=rival.id, relation="compatible")
             else:
                 change.add(rival, fold.SUPERSEDED, by=winner.id)
+        # With three sides, the other two disagree with each other as well.
+        for one, others in memories.conflicts(home.db, list(rivals)).items() if keep_both else ():
+            for other in (other for other in others if other in rivals and one < other):
+                change.add(rivals[one], fold.LINKED, other=other, relation="compatible")
     return list(rivals)

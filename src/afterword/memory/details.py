@@ -33,20 +33,17 @@ class TurnDetails(Turn):
 
 
 def earlier_versions(db: Database, memory: Memory) -> list[Memory]:
-    found: dict[str, Memory] = {}
-    waiting = _replaced_by(db, memory)
-    while waiting:
-        older = memories.get(db, waiting.pop(0))
-        if older and older.id not in found and older.id != memory.id:
-            found[older.id] = older
-            waiting += _replaced_by(db, older)
-    return list(found.values())
-
-
-def _replaced_by(db: Database, memory: Memory) -> list[str]:
-    """What it was saved in place of, and the repeats that were folded into it later."""
-    links = memories.links_of(db, memory.id)
-    return [link.other for link in links if link.relation == "supersedes" and link.memory == memory.id]
+    """What it was saved in place of, the repeats that were folded into it, and the losers of its conflicts."""
+    beaten, found = memories.replaced_by(db), {memory.id: memory}
+    waiting = [memory.id]
+    for newer in waiting:
+        links = memories.links_of(db, newer)
+        replaced = [link.other for link in links if link.relation == "supersedes" and link.memory == newer]
+        for identifier in (*replaced, *beaten.get(newer, ())):
+            if identifier not in found and (older := memories.get(db, identifier)):
+                found[identifier] = older
+                waiting.append(identifier)
+    return list(found.values())[1:]
 
 
 def details(home: Home, found: Memory | Turn, neighbours: int) -> MemoryDetails | TurnDetails:

@@ -39,7 +39,12 @@ def edit(home: Home, place: Project, old: Memory, edited: Memory, reason: str = 
         file_hashes=hashes_for(home, old, place),
         data=unretired(old),
     )
-    return save(home, successor, reason=reason, place=place)
+    is_relabelled = tidy(edited.text) == old.text and not old.author
+    if is_relabelled:
+        # Nobody has said anything new, so it is still from where and when it was.
+        source = replace(old.source, time=old.observed, verified=old.source.verified and not home.agent)
+        successor = replace(successor, source=source, repeats=old.repeats)
+    return save(home, successor, reason=reason, place=place, overrules=is_relabelled)
 
 
 def revise(home: Home, place: Project, old: Memory, evidence: str) -> Saved:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import timedelta
 
 from afterword.errors import BadInput
 from afterword.home import Home
@@ -19,6 +20,7 @@ from afterword.store import fold, memories
 from afterword.store.changes import Change
 
 RELATED_FROM = 0.6
+_MOST_PLAIN_REPEATS = 20
 
 
 def save(
@@ -117,8 +119,17 @@ def strengthen(change: Change, old: Memory, repeat: Memory) -> None:
         or (source.conversation and other.conversation == source.conversation)
         for other in known
     )
-    if source not in known and not echo:
+    if source not in known and not echo and not _is_routine(old, source):
         change.add(old, fold.REPEATED, source=source)
+
+
+def _is_routine(old: Memory, source: Source) -> bool:
+    """A script that saves one text again and again counts once a day, or each save would cost more than the last."""
+    if len(old.repeats) < _MOST_PLAIN_REPEATS:
+        return False
+    last = old.repeats[-1]
+    is_soon = bool(last.time and source.time and abs(source.time - last.time) < timedelta(days=1))
+    return is_soon and replace(last, time=None) == replace(source, time=None)
 
 
 def _reason(near: Sequence[Neighbour]) -> str | None:

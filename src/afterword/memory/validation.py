@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.records import KINDS, PRIVACY, Claim, Memory
+from afterword.store.database import as_json
+from afterword.store.fields import NOT_SECRET, texts
 from afterword.store.fold import snapshot
-from afterword.store.scrub import rewrite_json
 from afterword.text.clean import clean, without_private
-from afterword.text.secrets import find_secret
+from afterword.text.secrets import find_secret, fingerprints
 
 LONGEST_TEXT = 100_000
 LONGEST_LABEL = 1000
 MOST_LABELS = 100
+_LONGEST_PATH = 5000
 
 
 def tidy(text: str) -> str:
@@ -51,24 +53,57 @@ def check_share(name: str, value: float) -> None:
         raise BadInput(f"The {name} must be a number from 0 to 1, not {value!r}.")
 
 
-def refuse_secrets(home: Home, fields: dict[str, object]) -> None:
-    """Names the field and never the value."""
+def refuse_secrets(home: Home, fields: dict[str, object], allowed: Container[str] = (), way_out: str = "") -> None:
+    """Names the field and never the value. What is too long to search is refused too."""
     for name, value in fields.items():
-
-        def check(text: str, name: str = name) -> str:
-            if found := find_secret(text, home.settings.privacy.patterns):
+        found = texts(value, name)
+        if sum(map(len, found)) > 2 * LONGEST_TEXT:
+            raise BadInput(f"There are over {2 * LONGEST_TEXT:,} characters in the {name}. Shorten it.")
+        for text in found:
+            if kind := find_secret(text, home.settings.privacy.patterns, allowed):
                 raise BadInput(
-                    f"A secret was found in the {name}: {found}. Nothing was saved. Say where it is kept instead."
+                    f"A secret was found in the {name}: {kind}. Nothing was saved. Say where it is kept instead.{way_out}"
                 )
-            return text
 
-        rewrite_json(value, check)
+
+def vouched_for(home: Home, memory: Memory) -> Memory:
+    """The memory with a person's word that its present values are no secrets. Later edits and rescans respect that."""
+    if home.agent:
+        raise BadInput("Only a person may say that something is no secret. Run this from your own terminal.")
+    patterns = home.settings.privacy.patterns
+    found = {mark for text in texts(snapshot(memory)) for mark in fingerprints(tidy(text[:LONGEST_TEXT]), patterns)}
+    return replace(memory, data=memory.data | {NOT_SECRET: sorted(found)}) if found else memory
+
+
+def _check_lengths(memory: Memory) -> None:
+    sources = (memory.source, *memory.repeats)
+    limited: dict[str, tuple[int, Iterable[str | None]]] = {
+        "text": (LONGEST_TEXT, [memory.text]),
+        "key": (LONGEST_LABEL, [memory.key]),
+        "claim": (LONGEST_LABEL, [memory.claim.key, memory.claim.value] if memory.claim else []),
+        "source": (
+            LONGEST_LABEL,
+            [part for s in sources for part in (s.name, s.host, s.conversation, s.turn, s.speaker)],
+        ),
+        "locator": (_LONGEST_PATH, [source.locator for source in sources]),
+        "quote": (LONGEST_TEXT, [source.quote for source in sources]),
+        "author": (LONGEST_LABEL, [memory.author]),
+        "project": (_LONGEST_PATH, [memory.project]),
+        "list of related memories": (
+            LONGEST_TEXT,
+            [as_json([memory.supersedes, memory.derived_from, memory.superseded_by])],
+        ),
+        "data": (10 * LONGEST_TEXT, [as_json([memory.data, memory.file_hashes])]),
+    }
+    for name, (limit, values) in limited.items():
+        if any(len(value or "") > limit for value in values):
+            advice = "Shorten it, or save it in parts." if name == "text" else "Shorten it."
+            raise BadInput(f"The {name} has over {limit:,} characters. {advice}")
 
 
 def validated(home: Home, memory: Memory) -> Memory:
     """The memory with its text tidied, or `BadInput`."""
-    if len(memory.text) > LONGEST_TEXT:
-        raise BadInput(f"The text has over {LONGEST_TEXT:,} characters. Shorten it, or save it in parts.")
+    _check_lengths(memory)
     source = memory.source
     memory = replace(
         memory,
@@ -97,8 +132,11 @@ def validated(home: Home, memory: Memory) -> Memory:
             "Sensitive memories are off. Allow them with `afterword config set privacy.allow_sensitive true`."
         )
     _check_trust(home, memory)
-    stated = {"claim": f"{memory.claim.key}={memory.claim.value}"} if memory.claim else {}
-    refuse_secrets(home, snapshot(memory) | stated)
+    allowed = memory.data.get(NOT_SECRET)
+    way_out = "" if home.agent else " If it is none, use `afterword remember --not-secret`."
+    refuse_secrets(home, snapshot(memory), allowed if isinstance(allowed, list) else (), way_out)
+    for repeat in memory.repeats:
+        refuse_secrets(home, {"quote": repeat.quote, "source": [repeat.name, repeat.locator]})
     return memory
 
 

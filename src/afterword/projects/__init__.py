@@ -7,8 +7,10 @@ Git's files are read directly: starting git would cost a hook more than all its 
 from __future__ import annotations
 
 import fnmatch
+import glob
 import os
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -138,10 +140,29 @@ def checkout_of(folder: str) -> Checkout:
 
 
 def is_excluded(patterns: Sequence[str], project: Project, folder: str | None) -> bool:
-    """A pattern is a project's key, or a folder or glob that covers the folder or one above it."""
-    places = [str(place) for start in (folder, project.root) if start for place in (Path(start), *Path(start).parents)]
-    globs = [os.path.expanduser(pattern).rstrip("/") or "/" for pattern in patterns]  # noqa: PTH111
-    return any(name == glob or fnmatch.fnmatch(name, glob) for glob in globs for name in (project.key, *places))
+    """A pattern is a project's key, or a folder or glob that covers the folder or one above it.
+
+    Either may be written through a link or in other letter case: storing too little is the smaller mistake.
+    """
+    if not patterns:
+        return False
+    starts = {Path(form) for start in (folder, project.root) if start for form in (start, os.path.realpath(start))}
+    names = {_folded(name) for name in (project.key, *(str(up) for start in starts for up in (start, *start.parents)))}
+    globs = {_folded(form) for pattern in patterns for form in _forms_of(pattern)}
+    return any(name == one or fnmatch.fnmatchcase(name, one) for one in globs for name in names)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
+
+
+def _forms_of(pattern: str) -> list[str]:
+    """As written, with the links on the way to it followed, and wherever the links that it matches lead."""
+    written = os.path.expanduser(pattern).rstrip("/") or "/"  # noqa: PTH111
+    if not Path(written).is_absolute():
+        return [written]
+    matched = glob.glob(written, include_hidden=True)  # noqa: PTH207
+    return [written, *map(os.path.realpath, [written, *matched])]
 
 
 def _known_here(db: Database, place: _Place, mark: str | None) -> str | None:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from afterword.records import Conversation, Source, ToolCall, Turn
 from afterword.store import index
 from afterword.store.attempts import shape_of
-from afterword.store.database import Database, Row, as_json
+from afterword.store.database import Database, Row, as_json, hash64
 from afterword.text.erased import ERASED
 from afterword.text.shell import is_shell
 from afterword.times import from_ms, to_ms
@@ -19,7 +20,7 @@ _TURNS = (
     "SELECT t.id, role, text, host, c.id, host_id, time, speaker, project, branch, rewound, t.number, position "
     "FROM turns t JOIN conversations c ON c.number = t.conversation"
 )
-_CALLS = "SELECT name, summary, file, changes_file, failed, output, time, position FROM tool_calls"
+_CALLS = "SELECT name, summary, file, changes_file, failed, output, time, key, position FROM tool_calls"
 _ENTRIES = " UNION ALL ".join(
     f"SELECT position, time FROM {t} WHERE conversation = ?1" for t in ("turns", "tool_calls")
 )
@@ -27,6 +28,11 @@ _CONVERSATIONS = (
     "SELECT number, id, host, project, title, folder, subagent, started, updated, length, scripted, remote, entered "
     "FROM conversations"
 )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ArchivedCall(ToolCall):
+    id: str
 
 
 def _time(ms: int | None) -> datetime | None:
@@ -42,9 +48,10 @@ def _turn(row: Row) -> Turn:
 
 
 def _call(row: Row) -> ToolCall:
-    name, summary, file, changes, failed, output, time, *_ = row
+    name, summary, file, changes, failed, output, time, key, *_ = row
     failed = None if failed is None else bool(failed)
-    return ToolCall(
+    return ArchivedCall(
+        id=call_id(key),
         name=name,
         summary=summary,
         file=file,
@@ -68,6 +75,20 @@ def _conversation(row: Row) -> Conversation:
 
 def turn_id(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()[:24]
+
+
+def call_key(host: str, conversation: str, identifier: str) -> int:
+    # Long ids are random, and a fork repeats them. Short ones are only unique within their conversation.
+    return hash64(f"{host}:{'' if len(identifier) >= 20 else conversation}:{identifier}")
+
+
+def call_id(key: int) -> str:
+    """How a user names a tool call."""
+    return key.to_bytes(8, signed=True).hex()
+
+
+def call_key_of(identifier: str) -> int:
+    return int.from_bytes(bytes.fromhex(identifier), signed=True)
 
 
 def conversation_with_key(db: Database, key: str) -> Conversation | None:
@@ -268,6 +289,11 @@ def add_call(db: Database, conversation: int, position: int, key: int, call: Too
     return bool(added.rowcount)
 
 
+def set_call(db: Database, key: int, name: str, summary: str, file: str | None, output: str) -> None:
+    sql = "UPDATE tool_calls SET name = ?, summary = ?, file = ?, output = ?, shape = ? WHERE key = ?"
+    db.run(sql, name, summary, file, output, shape_of(summary) if is_shell(name) else None, key)
+
+
 def call_with_key(db: Database, key: int) -> ToolCall | None:
     return next(map(_call, db.rows(f"{_CALLS} WHERE key = ? AND name != ''", key)), None)
 
@@ -384,7 +410,13 @@ def is_muted(db: Database, conversation: str) -> bool:
     return bool(db.value("SELECT 1 FROM muted WHERE conversation = ?", conversation))
 
 
-def call_texts(db: Database, conversation: int) -> list[tuple[int, str, datetime | None]]:
-    """Each tool call's number, all its text and its time."""
-    sql = "SELECT number, summary || ' ' || coalesce(file, '') || ' ' || output, time FROM tool_calls WHERE conversation = ?"
-    return [(number, text, _time(time)) for number, text, time in db.rows(sql, conversation)]
+def muted(db: Database) -> list[str]:
+    return db.column("SELECT conversation FROM muted")
+
+
+def keep_off_the_record(db: Database, keys: Sequence[int]) -> None:
+    db.run_many("INSERT OR IGNORE INTO off_the_record VALUES (?)", [(key,) for key in keys])
+
+
+def off_the_record(db: Database, keys: Sequence[int]) -> set[int]:
+    return set(db.column(f"SELECT key FROM off_the_record WHERE key {_AMONG}", as_json(keys)))

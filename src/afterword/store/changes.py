@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -33,6 +33,18 @@ class Change:
             self.append(memory.id, memory.project, visibility, fold.SAVED, {"memory": fold.snapshot(memory)})
         if memory.privacy == SHARED:
             self.share(memory)
+
+    def restore(self, memory: Memory, links: Iterable[tuple[str, str, float]]) -> None:
+        """Save a memory that has had a life elsewhere. A link is its relation, the other memory and its weight."""
+        self.save(memory)
+        for source in memory.repeats:
+            self.add(memory, fold.REPEATED, source=source)
+        for relation, other, weight in links:
+            self.add(memory, fold.LINKED, other=other, relation=relation, weight=weight)
+        for successor in memory.superseded_by:
+            self.add(memory, fold.SUPERSEDED, by=successor)
+        if ending := {"forgotten": fold.FORGOTTEN, "fulfilled": fold.FULFILLED}.get(memory.status):
+            self.add(memory, ending)
 
     def share(self, memory: Memory) -> None:
         content = {"memory": fold.snapshot(self._for_the_team(memory))}

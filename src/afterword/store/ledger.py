@@ -21,6 +21,7 @@ from afterword.text.sizes import one_line
 
 EVENT_VERSION = 1
 ERASED = "erased"
+REDACTED = "redacted"  # {event, content}: what an event whose payload was dropped says instead
 UNDO = "undo"
 # A stream's visibility is the privacy of what it is about, so that a sensitive memory has a stream that nothing carries.
 PRIVATE, SHARED = "private", "shared"
@@ -111,7 +112,23 @@ def select(db: Database, clause: str, *values: object) -> Iterator[Event]:
 
 def about(db: Database, subject: str) -> list[Event]:
     """In the order that every replica agrees on."""
-    return list(select(db, "WHERE subject = ? ORDER BY clock, id", subject))
+    return restored(list(select(db, "WHERE subject = ? ORDER BY clock, id", subject)))
+
+
+def restored(events: list[Event]) -> list[Event]:
+    """One subject's events, each redacted one with its new content. They are for reading, and no longer verify.
+
+    Only a blank event is filled, and a shared one only by the first redaction in its own stream, so that nobody can put
+    words into a teammate's mouth.
+    """
+    blank = {event.id: event for event in events if event.payload is None}
+    filled: dict[str, Event] = {}
+    for redaction in sorted((e for e in events if blank and e.type == REDACTED), key=lambda event: event.position):
+        content = redaction.content()
+        old = blank.get(str(content.get("event")))
+        if old and (old.stream == redaction.stream or SHARED not in (old.visibility, redaction.visibility)):
+            filled.setdefault(old.id, old._replace(payload=as_json(content.get("content"))))
+    return [filled.get(event.id, event) for event in events] if filled else events
 
 
 def size(db: Database) -> int:
@@ -163,6 +180,12 @@ def drop_payloads(db: Database, events: list[Event]) -> None:
 def erased_subjects(db: Database) -> set[str]:
     """Those whose events may lack their payload."""
     return set(db.column("SELECT subject FROM events WHERE type = 'erased' UNION SELECT id FROM erasures_awaited"))
+
+
+def redacted_events(db: Database) -> set[str]:
+    """Those that may lack their payload because a redaction stands for them."""
+    redactions = list(select(db, "WHERE type = ?", REDACTED))
+    return {*(event.id for event in redactions), *(str(event.content().get("event")) for event in redactions)}
 
 
 def undone(events: list[Event]) -> set[str]:

@@ -160,6 +160,31 @@ def links_of(db: Database, identifier: str) -> list[Link]:
     return [Link(*row) for row in db.rows("SELECT * FROM links WHERE memory = ?1 OR other = ?1", identifier)]
 
 
+def links_by(db: Database, relations: Sequence[str] | None = None) -> list[Link]:
+    """None: of every relation."""
+    sql = "SELECT * FROM links WHERE ?1 = 'null' OR relation IN (SELECT value FROM json_each(?1))"
+    return [Link(*row) for row in db.rows(sql, as_json(relations))]
+
+
+def replaced_by(db: Database) -> dict[str, list[str]]:
+    """What each memory has superseded, whether as a new version or by winning a conflict."""
+    found = defaultdict[str, list[str]](list)
+    sql = "SELECT value, m.id FROM memories m, json_each(record, '$.superseded_by') WHERE status != 'active' ORDER BY clock DESC"
+    for winner, loser in db.rows(sql):
+        found[winner].append(loser)
+    return found
+
+
+def successors_of_erased(db: Database) -> list[tuple[Memory, str]]:
+    """Each memory that was saved in place of one that is erased, with that one's id."""
+    pairs = db.rows(
+        "SELECT l.memory, l.other FROM links l JOIN memories old ON old.id = l.other "
+        "WHERE relation = 'supersedes' AND +old.status = 'erased'"
+    )
+    found = get_many(db, (new for new, _ in pairs))
+    return [(found[new], old) for new, old in pairs if new in found and old in found[new].supersedes]
+
+
 _RIVALS = """
     SELECT a.id, b.id FROM memories a JOIN memories b ON a.claim_key = b.claim_key AND a.claim_value != b.claim_value
     WHERE a.claim_key IS NOT NULL AND (+a.project = +b.project OR '' IN (a.project, b.project)) {0}

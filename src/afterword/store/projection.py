@@ -19,7 +19,7 @@ def refresh(db: Database, subject: str) -> None:
     state = fold(events, authors)
     for erasure in (event for event in events if event.type == ledger.ERASED):
         if erasure.id not in authors:
-            tombstones.add_from_payload(db, erasure.content().get("tombstones"))
+            tombstones.add(db, tombstones.in_payload(erasure.content()), erasure.project)
         # One that a teammate had no right to make still clears what teammates sent.
         theirs = [event for event in events if event.id in authors and event.project == erasure.project]
         ledger.drop_payloads(db, events if state.erased else theirs)

@@ -1,103 +1,174 @@
-"""Rewriting stored text wherever it is, and leaving no old copy in the file."""
+"""Where the user's text lies outside the ledger, taking it out, and leaving no old copy in the file."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import msgspec
-
-from afterword.errors import StoreBusy
-from afterword.store import archive, index, ledger
+from afterword.store import archive, index
 from afterword.store.database import Database, as_json
 
-Rewrite = Callable[[str], str]
-# The ledger and what follows from it change through events, and turns through their index.
-_NOT_FREE_TEXT = frozenset(
-    "events heads own_replicas meta memories memory_files memory_passages links items turns tombstones "
-    "projects project_aliases transcripts embedders muted".split()
-)
-_NAMES = frozenset({"id", "key", "project", "host", "conversation", "memory", "origin"})
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_POLL = 0.05
 
 
-def rewrite_json(value: Any, rewrite: Rewrite) -> Any:
-    if isinstance(value, str):
-        return rewrite(value)
-    if isinstance(value, list | tuple):
-        return [rewrite_json(part, rewrite) for part in value]
-    if isinstance(value, dict):
-        return {
-            name: part if name in ("id", "project") else rewrite_json(part, rewrite) for name, part in value.items()
-        }
-    return value
+class Place(NamedTuple):
+    """Columns that hold scraps of text, which are cleared whole."""
+
+    name: str  # as a preview lists it
+    table: str
+    columns: tuple[str, ...]
+    clearing: str | None  # an assignment; None deletes the row
+    project: str = "project"
+    conversation: str = "NULL"  # its row in `conversations`
+    is_owned: bool = False  # by that conversation, so that it goes when the conversation does
 
 
-def subjects_holding(db: Database, rewrite: Rewrite) -> list[str]:
-    """Memories and items with an event that the rewrite would change."""
-    events = ledger.select(db, "WHERE payload IS NOT NULL AND type != ? ORDER BY number", ledger.ERASED)
-    return list(dict.fromkeys(e.subject for e in events if (content := e.content()) != rewrite_json(content, rewrite)))
+def _of_conversation(column: str) -> str:
+    return f"(SELECT project FROM conversations c WHERE c.number = {column})"
 
 
-def rewritten_turns(db: Database, rewrite: Rewrite, after: int = 0) -> tuple[dict[str, str], int]:
-    """New texts by turn id, and the last turn looked at. Apart from writing, because on a large archive it is slow."""
-    changed, last = {}, after
-    for number, identifier, text in db.stream("SELECT number, id, text FROM turns WHERE number > ?", after):
-        last = max(last, number)
-        if (new := rewrite(text)) != text:
-            changed[identifier] = new
-    return changed, last
+def _on_conversation(name: str, column: str) -> Place:
+    return Place(name, "conversations", (column,), f"{column} = NULL", conversation="number", is_owned=True)
 
 
-def rewrite_local_tables(db: Database, rewrite: Rewrite) -> None:
-    """Covers every text column by looking at the schema, so a table added later cannot be forgotten."""
-    for table, columns in db.plain_tables().items():
-        for column in (
-            () if table in _NOT_FREE_TEXT else (n for n, kind in columns if kind == "TEXT" and n not in _NAMES)
-        ):
-            for old in db.column(f'SELECT DISTINCT "{column}" FROM {table} WHERE typeof("{column}") = \'text\''):
-                if (new := _rewrite_cell(old, rewrite)) != old:
-                    db.run(f'UPDATE OR REPLACE {table} SET "{column}" = ? WHERE "{column}" = ?', new, old)
+def _on_turn(name: str, column: str) -> Place:
+    return Place(name, "turns", (column,), f"{column} = NULL", _of_conversation("conversation"), "conversation", True)
 
 
-def _rewrite_cell(text: str, rewrite: Rewrite) -> str:
-    try:
-        value = msgspec.json.decode(text) if text[:1] in ("{", "[") else text
-    except msgspec.DecodeError:
-        value = text
-    new = rewrite_json(value, rewrite)
-    return text if new == value else new if isinstance(new, str) else as_json(new)
+SEARCHES = Place("past search", "searches", ("query",), None)
+ATTEMPTS = Place("recorded attempt", "attempts", ("what", "error"), None)
+TITLES = _on_conversation("conversation title", "title")
+PLACES = (
+    SEARCHES,
+    ATTEMPTS,
+    TITLES,
+    _on_conversation("remote", "remote"),
+    _on_conversation("starting folder", "folder"),
+    _on_conversation("entered folder", "entered"),
+    _on_turn("branch name", "branch"),
+    _on_turn("speaker's name", "speaker"),
+    Place("counted mention", "mentions", ("word",), None),
+    Place(
+        "logged injection", "injections", ("text", "reason"), "text = '', reason = '', origin = NULL",
+        conversation="(SELECT number FROM conversations c WHERE c.id = injections.conversation AND NOT subagent)",
+        is_owned=True,
+    ),
+    Place(
+        "LLM's account", "retellings", ("title", "outcome", "open"), None,
+        _of_conversation("conversation"), "conversation", True,
+    ),
+    Place("note of a merge", "fates", ("fate",), None, _of_conversation("conversation"), "conversation", True),
+    # The stamp stays, so the file is read again only if it grows, and then adds nothing that was erased.
+    Place(
+        "reading position", "transcripts", ("state",), "state = '{}', offset = 0, fingerprint = ''",
+        "coalesce(project, (SELECT project FROM conversations c WHERE instr(CAST(path AS TEXT), c.id)), '')",
+    ),
+)  # fmt: skip
 
 
-def empty_conversations(db: Database, numbers: Sequence[int]) -> None:
-    """Remove what was said and done, and keep the ids so that it is not read again."""
-    among = "IN (SELECT value FROM json_each(?))"
-    for identifier in db.column(f"SELECT id FROM turns WHERE conversation {among}", as_json(numbers)):
+class Scrap(NamedTuple):
+    place: Place
+    row: int
+    text: str
+    project: str
+    conversation: int | None
+
+
+class Archived(NamedTuple):
+    """A turn or a tool call, with only what erasing looks at."""
+
+    id: str
+    role: str  # empty for a call
+    texts: tuple[str, ...]  # a turn's text, or a call's name, summary, file and output
+    project: str
+    conversation: int
+    position: int
+    time: int | None
+    host_id: str = ""
+
+    @property
+    def gist(self) -> str:
+        return self.texts[0] if self.role else self.texts[1] or self.texts[2]
+
+
+def scraps(db: Database) -> Iterator[Scrap]:
+    for place in PLACES:
+        text = " || char(10) || ".join(place.columns)
+        held = f"trim({text}, char(10)) NOT IN ('', '{{}}')"
+        sql = f"SELECT rowid, {text}, {place.project}, {place.conversation} FROM {place.table} WHERE {held}"
+        yield from (Scrap(place, *row) for row in db.stream(sql))
+
+
+def archived(db: Database) -> Iterator[Archived]:
+    """Everything that still has text."""
+    where = "project, t.conversation, position, time"
+    joined = "t JOIN conversations c ON c.number = t.conversation"
+    for identifier, role, text, *rest in db.stream(
+        f"SELECT t.id, role, text, {where}, host_id FROM turns {joined} WHERE text != ''"
+    ):
+        yield Archived(identifier, role, (text,), *rest)
+    for key, name, summary, file, output, *rest in db.stream(
+        f"SELECT t.key, name, summary, file, output, {where} FROM tool_calls {joined} WHERE name != ''"
+    ):
+        yield Archived(archive.call_id(key), "", (name, summary, file or "", output), *rest)
+
+
+def version(db: Database) -> object:
+    """Changes whenever another connection has written."""
+    return db.value("PRAGMA data_version")
+
+
+def searches_that_found(db: Database, identifiers: Sequence[str]) -> set[int]:
+    return set(db.column(f"SELECT number FROM searches WHERE top {_AMONG}", as_json(identifiers)))
+
+
+def attempts_of(db: Database, calls: Sequence[str]) -> set[int]:
+    """What hooks noted of these calls before the transcript had them."""
+    sql = (
+        "SELECT a.rowid FROM tool_calls t JOIN conversations c ON c.number = t.conversation "
+        f"JOIN attempts a ON a.shape = t.shape AND a.project = c.project WHERE t.key {_AMONG} AND NOT is_approach"
+    )
+    return set(db.column(sql, as_json([*map(archive.call_key_of, calls)])))
+
+
+def clear(db: Database, scrap: Scrap) -> None:
+    table, clearing = scrap.place.table, scrap.place.clearing
+    db.run(f"{f'UPDATE {table} SET {clearing}' if clearing else f'DELETE FROM {table}'} WHERE rowid = ?", scrap.row)
+    if scrap.conversation is not None and table != "injections":
+        db.run("INSERT INTO retold VALUES (?)", scrap.conversation)
+
+
+def set_texts(db: Database, entry: Archived, texts: Sequence[str] | None) -> None:
+    """None empties it. Its row stays, so that reading the transcript again cannot bring it back."""
+    if entry.role:
+        archive.set_text(db, entry.id, texts[0] if texts else "")
+    else:
+        name, summary, file, output = texts or ("", "", "", "")
+        archive.set_call(db, archive.call_key_of(entry.id), name, summary, file or None, output)
+
+
+def empty_conversation(db: Database, number: int) -> None:
+    """For pruning, which hunts no copies."""
+    for identifier in db.column("SELECT id FROM turns WHERE conversation = ?", number):
         archive.set_text(db, identifier, "")
-    empty_calls(db, db.column(f"SELECT number FROM tool_calls WHERE conversation {among}", as_json(numbers)))
-    db.run(f"UPDATE conversations SET title = NULL WHERE number {among}", as_json(numbers))
+    keys = db.column("SELECT key FROM tool_calls WHERE conversation = ?", number)
+    db.run(f"DELETE FROM attempts WHERE rowid {_AMONG}", as_json([*attempts_of(db, [*map(archive.call_id, keys)])]))
+    for key in keys:
+        archive.set_call(db, key, "", "", None, "")
+    db.run("UPDATE conversations SET title = NULL WHERE number = ?", number)
 
 
-def empty_calls(db: Database, numbers: Sequence[int]) -> None:
-    chosen = "FROM tool_calls WHERE number IN (SELECT value FROM json_each(?))"
-    db.run(f"DELETE FROM attempts WHERE shape IN (SELECT shape {chosen})", as_json(numbers))
-    emptied = "name = '', summary = '', file = NULL, output = '', shape = NULL"
-    db.run(f"UPDATE tool_calls SET {emptied} WHERE number IN (SELECT number {chosen})", as_json(numbers))
-
-
-def forget_traces(db: Database, turns: Sequence[str]) -> None:
-    """What may quote erased text only in part, or in other words: past queries, and the titles of these turns' conversations."""
-    db.run("DELETE FROM searches")
-    holding = "SELECT conversation FROM turns WHERE id IN (SELECT value FROM json_each(?))"
-    db.run(f"UPDATE conversations SET title = NULL WHERE number IN ({holding})", as_json(turns))
-
-
-def leave_no_trace(db: Database) -> None:
-    """Drop deleted text from the word index, free pages and the write-ahead log, and return the space."""
+def leave_no_trace(db: Database, patience: float = 30.0) -> bool:
+    """Drop deleted text from the word index, free pages and the write-ahead log. False if a reader holds the log."""
     with db.write(durable=True):
         index.purge(db)
     db.run("VACUUM")
-    if db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        raise StoreBusy(
-            "The text is erased, but another process is reading the store, so a copy remains in its write-ahead log. "
-            "Close that process and run `afterword rebuild`."
-        )
+    deadline = time.monotonic() + patience
+    # SQLite waits for readers by itself, but gives up at once if another connection is checkpointing.
+    while db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(_POLL)
+    return True

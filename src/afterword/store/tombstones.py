@@ -8,20 +8,22 @@ from afterword.store.database import Database
 from afterword.text.erased import Tombstone
 
 
-def every(db: Database) -> list[Tombstone]:
-    return [Tombstone(*row) for row in db.rows("SELECT * FROM tombstones")]
+def of(db: Database, project: str | None) -> list[Tombstone]:
+    """Those that hold in a project. None: in any."""
+    sql = "SELECT digest, salt, words, hint FROM tombstones WHERE ?1 IS NULL OR project IN (?1, '')"
+    return [*map(Tombstone._make, db.rows(sql, project))]
 
 
 def count(db: Database) -> int:
     return int(db.value("SELECT count(*) FROM tombstones"))
 
 
-def add(db: Database, tombstones: list[Tombstone]) -> None:
-    db.run_many("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?)", tombstones)
+def add(db: Database, tombstones: list[Tombstone], project: str) -> None:
+    db.run_many("INSERT OR IGNORE INTO tombstones VALUES (?, ?, ?, ?, ?)", [(*one, project) for one in tombstones])
 
 
-def add_from_payload(db: Database, listed: object) -> None:
+def in_payload(content: dict[str, object]) -> list[Tombstone]:
     try:
-        add(db, msgspec.convert(listed, list[Tombstone]))
+        return msgspec.convert(content.get("tombstones"), list[Tombstone])
     except msgspec.ValidationError:
-        return
+        return []

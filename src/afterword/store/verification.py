@@ -76,7 +76,7 @@ def _head(hashes: list[str]) -> str:
 
 
 def _chain_faults(db: Database) -> Iterator[_Finding]:
-    erased, heads = ledger.erased_subjects(db), ledger.heads(db)
+    erased, heads = ledger.erased_subjects(db) | ledger.redacted_events(db), ledger.heads(db)
     ends: dict[Stream, Head] = {}
     for event in ledger.select(db, "ORDER BY replica, visibility, project, position"):
         for problem, evidence in _problems(event, ends.get(event.stream, Head()), heads.get(event.stream), erased):
@@ -98,7 +98,7 @@ def _problems(event: Event, before: Head, head: Head | None, erased: set[str]) -
     """Each with the part of the event that shows it."""
     if not event.payload_matches():
         yield "its content was altered", (event.salt, event.payload)
-    if event.payload is None and (event.subject not in erased or event.type == ledger.ERASED):
+    if event.payload is None and (erased.isdisjoint((event.subject, event.id)) or event.type == ledger.ERASED):
         yield "its content was removed without an erasure", None
     if event.hash != event.expected_hash():
         yield "its header was altered or it was moved", (event.hash, event.expected_hash())

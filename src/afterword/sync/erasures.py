@@ -10,63 +10,81 @@ from collections.abc import Callable
 
 import msgspec
 
-from afterword.erase.erasure import finish_erasure
+from afterword.erase import copies, erasure
+from afterword.erase.plan import Plan
 from afterword.home import Home
 from afterword.records import Memory
-from afterword.store import ledger, memories, projection, replica, sync, tombstones
+from afterword.store import ledger, memories, origins, projection, sync, tombstones
 from afterword.store.database import Database
 from afterword.store.ledger import ERASED, PRIVATE, SHARED, Event, Stream
-from afterword.store.scrub import rewrite_json
 from afterword.text.erased import Scrubber, Tombstone, tombstones_for
 
-_UNFINISHED = "erasures_unfinished"
-
-
-class _Unfinished(msgspec.Struct):
-    """Kept in the store, so that a sync that is killed leaves the clearing to the next."""
-
-    own: list[Tombstone] = []
-    teammates: list[Tombstone] = []
+# Kept in the store, so that a sync that is killed leaves the clearing to the next.
+_ARRIVED = "erasures arrived"
+_ARRIVED_IN_FORMAT_1 = "erasures_unfinished"
+_Marks = dict[str, list[Tombstone]]  # by project
 
 
 def notice(db: Database, events: list[Event], before: dict[str, Memory], *, own: bool) -> None:
     """Call in the transaction that applied the events. `before` has their memories as they were."""
-    erased = ledger.erased_subjects(db) & {event.subject for event in events}
-    after = memories.get_many(db, erased)
-    lost = [before[key] for key, now in after.items() if now.status == "erased" and key in before and before[key].text]
-    erasures = [event for event in events if event.type == ERASED] if own else []
+    after = memories.get_many(db, ledger.erased_subjects(db) & {event.subject for event in events})
+    erased = {key for key, now in after.items() if now.status == "erased"}
+    lost = [before[key] for key in erased if key in before and before[key].text]
+    erasures = origins.placed(db, [event for event in events if event.type == ERASED])[0] if own else []
     # Text that arrived for what was erased already has been in the write-ahead log.
     passed_through = any(e.payload and e.type != ERASED and e.subject in erased for e in events)
     if not (lost or erasures or passed_through):
         return
-    unfinished = msgspec.convert(db.meta(_UNFINISHED, {}), _Unfinished)
-    marks = [mark for memory in lost for mark in tombstones_for(memory.text)]
-    tombstones.add(db, marks)
-    unfinished.teammates += marks
-    for erasure in erasures:
-        unfinished.own += _tombstones_of(erasure)
-    db.set_meta(_UNFINISHED, unfinished)
+    arrived = msgspec.convert(db.meta(_ARRIVED, {}), _Marks)
+    arrived.setdefault("", [])
+    for memory in () if own else lost:
+        marks = tombstones_for(memory.text)[:1]
+        if not any(
+            Scrubber(marks).matches(later.text) for later in memories.get_many(db, memory.superseded_by).values()
+        ):
+            tombstones.add(db, marks, memory.project or "")
+            arrived.setdefault(memory.project or "", []).extend(marks)
+    for event in erasures:
+        arrived.setdefault(event.project, []).extend(tombstones.in_payload(event.content()))
+    db.set_meta(_ARRIVED, arrived)
 
 
-def finish(home: Home) -> None:
+def finish(home: Home) -> list[str]:
+    """Returns what the user should know."""
     db = home.db
-    if (kept := db.meta(_UNFINISHED)) is None:
-        return
-    unfinished, own = msgspec.convert(kept, _Unfinished), replica.own(db)
-    scrub = Scrubber(unfinished.own)
+    arrived = msgspec.convert(db.meta(_ARRIVED, {}), _Marks)
+    for marks in msgspec.convert(db.meta(_ARRIVED_IN_FORMAT_1, {}), _Marks).values():
+        arrived.setdefault("", []).extend(marks)
+    notes, edits = [], _edits_of_erased(db)
+    if not arrived and not edits:
+        return []
 
-    def is_ours_to_rewrite(subject: str) -> bool:
-        # Each store rewrites only what it wrote, or every replica would make its own copy without the text.
-        events = projection.state_of(db, ledger.about(db, subject)).events
-        if not events or events[0].replica not in own:
-            return False
-        memory = memories.get(db, subject)
-        quotes_own = any(rewrite_json(content := event.content(), scrub) != content for event in events)
-        return quotes_own or (memory is not None and memory.privacy == SHARED)
+    def fill(plan: Plan) -> None:
+        for memory in edits:
+            plan.erased[memory.id] = "an edit of an erased memory"
+            plan.tombstones[memory.id] = tombstones_for(memory.text)[:1]
+            plan.swept[memory.project or ""] += plan.tombstones[memory.id]
+        copies.hunt_marks(plan, {key: [*arrived.get(key, ()), *plan.swept[key]] for key in {*arrived, *plan.swept}})
 
-    finish_erasure(home, Scrubber([*unfinished.own, *unfinished.teammates]), among=is_ours_to_rewrite)
+    notes += erasure.run(home, fill, "erased elsewhere").warnings
     with db.write():
-        db.set_meta(_UNFINISHED, None)
+        db.set_meta(_ARRIVED, None)
+        db.set_meta(_ARRIVED_IN_FORMAT_1, None)
+    notes += [
+        f"The memory {memory.id[:8]} was an edit of one that had been erased, so it is erased too." for memory in edits
+    ]
+    return notes + (finish(home) if edits else [])
+
+
+def _edits_of_erased(db: Database) -> list[Memory]:
+    """Versions that the eraser did not know of. A teammate's erasure reaches only shared ones."""
+    found = {}
+    for memory, erased in memories.successors_of_erased(db):
+        erasures = [event for event in ledger.about(db, erased) if event.type == ERASED]
+        fitting = (event for event in erasures if (event.visibility == SHARED) == (memory.privacy == SHARED))
+        if any(isinstance(kept := event.content().get("kept"), list) and memory.id not in kept for event in fitting):
+            found[memory.id] = memory
+    return list(found.values())
 
 
 def pass_on(home: Home, carried: Callable[[Stream, int], bool], *, personal: bool) -> None:
@@ -84,10 +102,3 @@ def pass_on(home: Home, carried: Callable[[Stream, int], bool], *, personal: boo
             if state.erased and state.memory:
                 with home.change("erased elsewhere") as change:
                     change.append(subject, state.memory.project, PRIVATE if personal else SHARED, ERASED, {})
-
-
-def _tombstones_of(erasure: Event) -> list[Tombstone]:
-    try:
-        return msgspec.convert(erasure.content().get("tombstones"), list[Tombstone])
-    except msgspec.ValidationError:
-        return []

@@ -53,7 +53,7 @@ class Exchange:
                     receiver.receive(offer, project)
                 except SetAside as why:
                     self._set_aside(offer.stream, offer.author, why)
-        erasures.finish(self.home)
+        self.notes += erasures.finish(self.home)
         self._pass_erasures_on()
         if not self._send():
             self._send()

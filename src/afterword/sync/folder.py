@@ -22,13 +22,14 @@ from afterword.files import replacing
 from afterword.projects import name_of
 from afterword.store import replica, sync
 from afterword.store.database import Database
-from afterword.store.ledger import ERASED, Event, Stream
+from afterword.store.ledger import ERASED, REDACTED, Event, Stream
 from afterword.store.sync import Target
 from afterword.sync import segments
 from afterword.sync.transport import Offer, printable, stream_name
 
 _LARGEST_FILE = 64 << 20
 _RANGE = re.compile(r"\d{8}-(\d{8,18})-.*\.jsonl")
+_ORIGINAL = re.compile(r"(.*-[0-9a-f]{10})(?![0-9a-f]).*")  # of a folder that a cloud drive has copied
 # Enough of a hash to see whether two segments agree. The events themselves are verified in full.
 _MARK = 12
 
@@ -43,6 +44,7 @@ class _Summary(msgspec.Struct, array_like=True):
     first: int = 0
     marks: list[str] = []
     hash: str = ""
+    redacts: set[str] = set()
 
     @property
     def last(self) -> int:
@@ -84,7 +86,9 @@ class Folder:
 
     def _offers_on(self, shelf: str) -> list[Offer]:
         folder = self._base / _shelf_folder(shelf)
-        found = {path: self._summary(path) for path in _files_under(folder)}
+        # A cloud drive makes "name (1)" when two machines create one folder at the same time.
+        copies = sorted(self._base.glob(f"{folder.name}*/"))
+        found = {path: self._summary(path) for copy in copies for path in _files_under(copy)}
         self._files = {path: old for path, old in self._files.items() if not path.startswith(str(folder))} | found
         for known in [known for known in self._chains if known[0] == shelf]:
             del self._chains[known]
@@ -119,6 +123,7 @@ class Folder:
             summary.stream, summary.first, summary.hash = events[0].stream, events[0].position, events[-1].hash
             summary.marks = [events[0].previous[:_MARK], *(event.hash[:_MARK] for event in events)]
             summary.erases = {event.subject for event in events if event.type == ERASED}
+            summary.redacts = {event.subject for event in events if event.type == REDACTED}
         return summary
 
     def read(self, offer: Offer, after: int) -> list[Event]:
@@ -132,7 +137,9 @@ class Folder:
         return found
 
     def erased(self, subjects: set[str]) -> set[str]:
-        return {subject for summary in self._files.values() for subject in summary.erases & subjects}
+        return {
+            subject for summary in self._files.values() for subject in (summary.erases | summary.redacts) & subjects
+        }
 
     def write(self, shelf: str, author: str, events: list[Event]) -> None:
         first, last = events[0], events[-1]
@@ -162,7 +169,7 @@ class Folder:
 
     def other_shelves(self) -> list[str]:
         asked = set(map(_shelf_folder, self._shelves))
-        folders = [folder for folder in sorted(self._base.glob("*/")) if folder.name not in asked][:5]
+        folders = [folder for folder in sorted(self._base.glob("*/")) if not folder.name.startswith(tuple(asked))][:5]
         firsts = [path for folder in folders for path in sorted(_files_under(folder))[:1]]
         return [printable(shelf, 200) for path in firsts if (shelf := segments.decode(_read(path)).shelf)]
 
@@ -197,7 +204,8 @@ class Folder:
         }
         for path, summary in sorted(self._files.items()):
             *_, shelf, stream, name = Path(path).parts
-            end, claimed = reached.get((shelf, stream), 0), _RANGE.fullmatch(name)
+            own = (_ORIGINAL.sub(r"\1", shelf), _ORIGINAL.sub(r"\1", stream))
+            end, claimed = reached.get(own, 0), _RANGE.fullmatch(name)
             if summary.stream and path not in used:
                 gap = f"events {end + 1} to {summary.first - 1} are missing"
                 why = gap if summary.first > end + 1 else "it forks: another file has other events in the same places"

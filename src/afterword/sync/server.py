@@ -44,7 +44,8 @@ class Server:
         return [Event._make(row[3:]) for row in self._connection.execute(sql, [number, after, through])]
 
     def erased(self, subjects: set[str]) -> set[str]:
-        sql = "SELECT subject FROM afterword.events WHERE subject = ANY (%s) AND type = 'erased' AND audience = %s"
+        sql = """SELECT subject FROM afterword.events
+            WHERE subject = ANY (%s) AND type IN ('erased', 'redacted') AND audience = %s"""
         return {subject for (subject,) in self._connection.execute(sql, [list(subjects), self._audience])}
 
     def write(self, shelf: str, author: str, events: list[Event]) -> None:

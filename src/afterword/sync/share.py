@@ -6,6 +6,7 @@ from afterword import lookup
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.memory.details import earlier_versions
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory, short
 from afterword.store import fold, ledger, projection
 
@@ -14,7 +15,7 @@ def share(home: Home, given: str) -> Memory:
     db = home.db
     with home.change() as change:
         memory = lookup.active_memory(db, given)
-        if memory.privacy == "sensitive":
+        if not visible_to(memory, "team"):
             raise BadInput(f"The memory {short(memory.id)} is sensitive, so it never leaves. Save a version that may.")
         if memory.privacy != ledger.SHARED:
             change.share(memory)

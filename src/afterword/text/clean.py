@@ -10,8 +10,8 @@ from afterword.errors import BadInput
 
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\r]")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-# An unclosed tag hides the rest: the writer meant it to be private.
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
+_PRIVATE_TAG = re.compile(r"<(/?)private(?:\s[^<>\n]{0,200})?(?<!/)>", re.IGNORECASE)
+_QUOTES = ("``", '""', "''", "“”", "‘’")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"), (codecs.BOM_UTF8, "utf-8-sig"),
     (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
@@ -26,8 +26,43 @@ def clean(text: str) -> str:
     return _UNSTORABLE.sub(lambda match: "\ufffd" if match[0] >= "\ud800" else " ", text)
 
 
+def private_spans(text: str) -> list[tuple[int, int, bool]]:
+    """Start and stop of each private part, and whether it is closed. An unclosed one hides the rest, as its writer meant.
+
+    Tags nest. One that stands alone in quotes, or unclosed in code, is being talked about and hides nothing.
+    """
+    spans: list[tuple[int, int, bool]] = []
+    opened: list[tuple[int, bool]] = []  # where, and whether in code
+    read = fences = ticks = 0
+    for tag in _PRIVATE_TAG.finditer(text) if "<" in text else ():
+        start, stop = tag.span()
+        between, read = text[read:start], start
+        fences += between.count("```")
+        ticks = (0 if "\n" in between else ticks) + between.rpartition("\n")[2].count("`")
+        if text[start - 1 : start] + text[stop : stop + 1] in _QUOTES and not (tag[1] and opened and opened[-1][1]):
+            continue
+        if not tag[1]:
+            opened.append((start, bool(fences % 2 or ticks % 2)))
+        elif opened:
+            start = opened.pop()[0]
+            while spans and spans[-1][0] > start:
+                spans.pop()
+            spans.append((start, stop, True))
+    for start in [start for start, in_code in opened if not in_code][:1]:
+        return [*(span for span in spans if span[0] < start), (start, len(text), False)]
+    return spans
+
+
 def without_private(text: str) -> str:
-    return _PRIVATE.sub("", text) if "<" in text else text
+    pieces, done = [], 0
+    for start, stop, _ in private_spans(text):
+        pieces.append(text[done:start])
+        done = stop
+    return "".join(pieces) + text[done:]
+
+
+def has_unclosed_private(text: str) -> bool:
+    return any(not is_closed for _, _, is_closed in private_spans(text))
 
 
 def encoding_of(head: bytes) -> str | None:

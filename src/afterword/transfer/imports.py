@@ -108,7 +108,6 @@ class _Importer:
         self._home, self._path, self._chosen, self._dry_run = home, path, project, dry_run
         self._projects: dict[str | None, Project] = {}
         self._seen: set[str] = set()
-        self._storable = home.storable()
         self._run = new_id()
         self._default = project or self._project_beside(path) or projects.find(home.db, None, register=not dry_run)
         self.root = self._default.root
@@ -182,7 +181,7 @@ class _Importer:
         if not self._dry_run and any(twin.status == "active" and not loaded <= set(twin.tags) for twin in twins):
             save(home, replace(memory, id=new_id(), key=None), reason="imported", run=self._run)
         earlier = memories.get(home.db, memory.id)
-        was_erased = (earlier and earlier.status == "erased") or self._storable(memory.text).strip() != memory.text
+        was_erased = (earlier and earlier.status == "erased") or home.scrubber(memory.project).matches(memory.text)
         if is_repeat or twins or was_erased:
             return False
         fresh = replace(memory, id=new_id()) if earlier else memory

@@ -10,13 +10,16 @@ from typing import Any
 
 from afterword.projects import name_of
 from afterword.records import Memory, short
+from afterword.text.clean import private_spans
 from afterword.transfer.rows import Row, Unreadable
 from afterword.transfer.tables import fields_of, row_of
 
 EXPORT_MARK = "<!-- afterword export -->"
 # Round what `setup --instructions` writes.
 BLOCK_START, BLOCK_END = "<!-- afterword:start -->", "<!-- afterword:end -->"
-_HIDDEN = re.compile(rf"{BLOCK_START}.*?{BLOCK_END}|^<!--.*?-->|<private>.*?(?:</private>|\Z)", re.S | re.M | re.I)
+_OPENS_HIDDEN = re.compile(
+    rf"{BLOCK_START}|^<!--|^%%\n(?=(?:#+ [^\n]*\n+){{0,3}}```(?:compressed-)?json)", re.MULTILINE
+)
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r"\s*(```+|~~~+)")
@@ -40,8 +43,31 @@ class Page:
     blocks: list[Block]
 
 
+def _hidden_spans(text: str) -> list[tuple[int, int]]:
+    """Our own block, comments, and the data of an Excalidraw drawing."""
+    spans, unclosed = [(0, 0)], set()
+    for opening in _OPENS_HIDDEN.finditer(text):
+        closing = {BLOCK_START: BLOCK_END, "<!--": "-->"}.get(opening[0], "\n%%")
+        if opening.start() >= spans[-1][1] and closing not in unclosed:
+            if (end := text.find(closing, opening.end())) < 0:
+                unclosed.add(closing)
+            else:
+                spans.append((opening.start(), end + len(closing)))
+    return spans
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    """Line ends stay, so that line numbers are still the file's."""
+    pieces, done = [], 0
+    for start, stop in spans:
+        pieces += [text[done:start], "\n" * text.count("\n", start, stop)]
+        done = stop
+    return "".join(pieces) + text[done:]
+
+
 def parse(text: str) -> Page:
-    text = _HIDDEN.sub(lambda hidden: "\n" * hidden[0].count("\n"), text.rstrip("\x1a"))
+    text = _blanked(text := text.rstrip("\x1a"), [span[:2] for span in private_spans(text)])
+    text = _blanked(text, _hidden_spans(text))
     front, text = _front_matter(text)
     blocks: list[Block] = []
     title = heading = fence = ""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from dataclasses import replace
+from typing import Annotated
 
 import msgspec
 
@@ -12,19 +14,30 @@ from afterword.home import Home
 from afterword.items import Guard, decode, encode
 from afterword.memory.validation import refuse_secrets, validated
 from afterword.records import Item, Memory
-from afterword.store import fold, items, ledger
+from afterword.store import items, ledger, memories
 from afterword.store.changes import Change
 from afterword.transfer.rows import Imported
 
 _VERSION = 1
 _HEADER = re.compile(r'\s*\{\s*"afterword_export": ?(\d{1,9})(?:,\s*"records": ?(\d{1,12}))?')
-_ENDINGS = {"forgotten": fold.FORGOTTEN, "fulfilled": fold.FULFILLED}
+_Name = Annotated[str, msgspec.Meta(max_length=100)]
+_Links = Annotated[list[tuple[_Name, _Name, float]], msgspec.Meta(max_length=10_000)]  # relation, other memory, weight
 # Short enough that another writer waits a moment at most.
 _BATCH = 200
 
 
 def written(home: Home, found: list[Memory], project: str | None) -> bytes:
-    rows = [*found, *items.every(home.db, project)]
+    links, known = defaultdict[str, _Links](list), {memory.id: memory for memory in found}
+    for link in memories.links_by(home.db):
+        # The others are fields of the memory.
+        if (own := known.get(link.memory)) and link.other not in getattr(
+            own, link.relation if link.relation in ("supersedes", "derived_from") else "", ()
+        ):
+            links[link.memory].append((link.relation, link.other, link.weight))
+    rows = [
+        *(msgspec.to_builtins(memory) | {"links": links[memory.id]} for memory in found),
+        *items.every(home.db, project),
+    ]
     header = {"afterword_export": _VERSION, "records": len(rows)}
     return b"".join(msgspec.json.encode(row) + b"\n" for row in (header, *rows))
 
@@ -44,10 +57,11 @@ def restore(home: Home, text: str, project: str | None, *, dry_run: bool) -> Imp
         with home.change("imported") as change:
             for number, line in lines[start : start + _BATCH]:
                 try:
-                    row = _record(home, line, project)
+                    fields = msgspec.json.decode(line, type=dict)
+                    row, links = _record(home, fields, project), msgspec.convert(fields.get("links", []), _Links)
                     result.count(row.project, is_new=(is_new := not ledger.about(home.db, row.id)))
                     if is_new and not dry_run:
-                        _write(change, row)
+                        _write(change, row, links)
                 except (msgspec.DecodeError, RecursionError, BadInput) as error:
                     result.problems.append(f"line {number}: {error}")
     if len(lines) < int(header[2] or 0):
@@ -55,8 +69,7 @@ def restore(home: Home, text: str, project: str | None, *, dry_run: bool) -> Imp
     return result
 
 
-def _record(home: Home, line: str, project: str | None) -> Memory | Item:
-    fields = msgspec.json.decode(line, type=dict)
+def _record(home: Home, fields: dict[str, object], project: str | None) -> Memory | Item:
     row = msgspec.convert(fields, Item) if "family" in fields else msgspec.convert(fields, Memory)
     if not re.fullmatch(r"[0-9a-f]{8,64}", row.id):
         raise BadInput("Its id is not one of Afterword's.")
@@ -68,18 +81,16 @@ def _record(home: Home, line: str, project: str | None) -> Memory | Item:
             # A file can come from anyone, so the user turns its guards on.
             item = replace(item, state="proposed", proposed_by="import")
         return replace(row, project=place, data=encode(item)[1])
-    if not all(time.tzinfo for time in (row.created, row.observed, row.deadline) if time):
+    if not all(
+        time.tzinfo for time in (row.created, row.observed, row.deadline, *(one.time for one in row.repeats)) if time
+    ):
         raise BadInput("One of its times has no zone. End it with Z.")
     source = replace(row.source, verified=row.source.verified and not home.agent)
     return validated(home, replace(row, project=place, source=source))
 
 
-def _write(change: Change, row: Memory | Item) -> None:
+def _write(change: Change, row: Memory | Item, links: _Links) -> None:
     if isinstance(row, Item):
         change.set_item(row.family, row.project, row.data, row.id)
-        return
-    change.save(row)
-    for successor in row.superseded_by:
-        change.add(row, fold.SUPERSEDED, by=successor)
-    if row.status in _ENDINGS:
-        change.add(row, _ENDINGS[row.status])
+    else:
+        change.restore(row, links)

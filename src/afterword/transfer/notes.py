@@ -23,10 +23,11 @@ _INSTRUCTIONS = {
 }  # fmt: skip
 _CLAUDE_KINDS = {"user": "preference", "feedback": "correction", "project": "fact", "reference": "note"}
 _LOADED_INDEX_LINES = 200
-_INDEX_ENTRY = re.compile(r"[-*] \[[^\]]*\]\(([^)]+\.md)\)")
+_INDEX_ENTRY = re.compile(r"[-*] \[[^\]]{0,500}\]\(([^)]{1,500}\.md)\)")
 # basic-memory's `- [category] statement #tag`, which is neither a checkbox nor a link.
 _OBSERVATION = re.compile(r"[-*] \[([^\W\d][\w -]{1,40})\][ \t]+(.+)", re.DOTALL)
-_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+# It stays in the text too, where it may be a channel's name. A colour is no tag.
+_TAG = re.compile(r"(?<!\S)#(?!(?:[0-9a-fA-F]{6}|[0-9a-fA-F]{8}|fff|ccc|ddd|eee)\b)([^\W\d][\w/-]*)")
 # About what a search hit shows whole.
 _LONGEST_PART = 1500
 _LONGEST_BLOCK = 20_000
@@ -41,9 +42,22 @@ def read(path: Path, text: str, root: Path | None) -> tuple[str, list[Row]]:
     page = parse(text)
     if is_instruction_file(path):
         return "instructions", _instructions(path, page, root)
-    if (path.parent / "MEMORY.md").exists() or "originSessionId" in str(page.front.get("metadata")):
+    if _is_in_claude_memory(path, page) or "originSessionId" in str(page.front.get("metadata")):
         return "claude-memory", _claude_memory(path, page)
     return "notes", _note(path, page)
+
+
+def _is_in_claude_memory(path: Path, page: Page) -> bool:
+    """Any vault may have a note called Memory.md, and some disks would open it under the name of Claude Code's index."""
+    try:
+        if "MEMORY.md" not in os.listdir(path.parent):  # noqa: PTH208
+            return False
+        index = (path.parent / "MEMORY.md").read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return False
+    return (
+        path.parent.name == "memory" or str(page.front.get("type")) in _CLAUDE_KINDS or bool(_INDEX_ENTRY.search(index))
+    )
 
 
 def _statements(blocks: list[Block], source: str) -> Iterator[tuple[Block, Row]]:
@@ -72,6 +86,13 @@ def _instructions(path: Path, page: Page, root: Path | None) -> list[Row]:
         with contextlib.suppress(OSError):
             if (folder / name).samefile(path) or f"@{path.name}".encode() in (folder / name).read_bytes():
                 hosts.add(_INSTRUCTIONS[name.lower()])
+    # Claude Code falls back on AGENTS.md.
+    if (
+        path.name == "AGENTS.md"
+        and not is_personal
+        and not any(map(Path.exists, (folder / "CLAUDE.md", folder / ".claude/CLAUDE.md")))
+    ):
+        hosts.add("claude")
     is_loaded = is_personal or (root is not None and folder.is_relative_to(root))
     tags = tuple(f"loaded-by:{host}" for host in sorted(hosts) if is_loaded)
     rows = (row for _, row in _statements(page.blocks, f"import:{path.name}"))
@@ -114,7 +135,7 @@ def _note(path: Path, page: Page) -> list[Row]:
     rows, prose = [], []
     for block in page.blocks:
         if found := _OBSERVATION.fullmatch(block.text):
-            text, kind = f"{title}: {_TAG.sub('', found[2]).strip()}", kind_named(found[1], "fact")
+            text, kind = f"{title}: {found[2].strip()}", kind_named(found[1], "fact")
             labels = (*([] if kind_named(found[1], "") else [found[1]]), *_TAG.findall(found[2]))
             rows.append(Row(where=f"line {block.line}", text=text, source="", kind=kind, tags=labels))
         else:

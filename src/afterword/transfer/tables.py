@@ -15,6 +15,9 @@ from afterword.transfer.rows import GLOBAL, Row, Unreadable, kind_named
 
 _TEXT_COLUMNS = ("text", "memory", "content", "note", "fact")
 _TIME_COLUMNS = ("time", "date", "created", "created_at", "timestamp")
+_OTHER_COLUMNS = frozenset(
+    {*_TIME_COLUMNS, *"kind type category tag tags cue cues file files source project id".split()}
+)
 _YEAR_LAST = re.compile(r"\s*(\d\d?)([/.-])(\d\d?)\2(\d{4})\b")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
@@ -135,6 +138,16 @@ def _header(name: str, lines: list[str]) -> tuple[int, str, list[str]]:
     if not found:
         raise BadInput(f"{name} has no header with a column called {' or '.join(_TEXT_COLUMNS)}.")
     number, separator, names = next((header for header in found if sum(map(bool, header[2])) > 1), found[0])
+    for _, cells in (record for line in lines[: number - 1] for record in _records([line], 0, separator)):
+        above = _names(cells) if isinstance(cells, list) else []
+        is_data = any(name.count("_") > 2 for name in names) or len(set(above) & _OTHER_COLUMNS) > len(
+            set(names) & _OTHER_COLUMNS
+        )
+        if len(above) == len(names) > 1 and all(above) and is_data:
+            # "fact" and "note" are kinds too, so a row can pass for the header.
+            raise BadInput(
+                f"{name} has no column called {' or '.join(_TEXT_COLUMNS)}. Rename the one that holds the text."
+            )
     # With one column there is nothing to separate, and people leave their commas unquoted.
     return number, separator if len(names) > 1 else "\x1f", names
 

@@ -18,6 +18,7 @@ from afterword.transfer.rows import Row, Unreadable, strings
 _OBSERVATION_KINDS = {"decision": "decision", "bugfix": "pitfall", "discovery": "observation"}
 _SUMMARY_PARTS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
 _MOST_FILES = 20
+_MEM0_LIMITS = (20, 100)
 
 
 def claude_mem(path: Path) -> Iterator[Row]:
@@ -39,6 +40,7 @@ def claude_mem(path: Path) -> Iterator[Row]:
 
 
 def _from_claude_mem(what: str, row: dict[str, Any], parts: list[Any], kind: str) -> Row:
+    project = str(row.get("merged_into_project") or row.get("project") or "")
     return Row(
         where=f"{what} {row.get('id')}",
         text="\n".join(str(part) for part in parts if part),
@@ -47,7 +49,9 @@ def _from_claude_mem(what: str, row: dict[str, Any], parts: list[Any], kind: str
         tags=_listed(row.get("concepts")),
         files=_listed(row.get("files_modified"))[:_MOST_FILES],
         time=read_time(row.get("created_at_epoch")) or read_time(row.get("created_at")),
-        project=str(row.get("merged_into_project") or row.get("project") or "") or None,
+        privacy="sensitive" if row.get("type") == "sensitive" else "private",
+        # A worktree's rows are filed under PARENT/WORKTREE.
+        project=(project if project.startswith("/") else project.partition("/")[0]) or None,
     )
 
 
@@ -60,8 +64,9 @@ def _listed(cell: object) -> tuple[str, ...]:
 
 def json_rows(path: Path, text: str) -> tuple[str, list[Row | Unreadable]]:
     """The format's name and its rows, from one JSON document or from JSON Lines."""
+    document = None
     try:
-        values = list(_items(json.loads(text, strict=False)))
+        values = list(_items(document := json.loads(text, strict=False)))
     except (ValueError, RecursionError) as error:
         values = [(f"line {number}", _parsed(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
         # A document that breaks off may have some whole lines too, but they are not all that it held.
@@ -79,7 +84,17 @@ def json_rows(path: Path, text: str) -> tuple[str, list[Row | Unreadable]]:
             rows.append(Unreadable(where, f"It is not {'valid JSON' if value is None else f'a record of {name}'}."))
         else:
             rows += [_from_mem0(where, value)] if name == "mem0" else _from_graph(where, value)
+    if name == "mem0" and _is_one_page(document, len(values)):
+        advice = "Export the other pages too, or raise the limit of get_all(), and import again."
+        rows.append(Unreadable("whole file", f"It seems to be one page of {len(values):,} memories. {advice}"))
     return name, rows
+
+
+def _is_one_page(document: Any, held: int) -> bool:
+    """mem0's service says so. Its library only stops at its default limit."""
+    if isinstance(document, dict) and isinstance(document.get("count"), int):
+        return bool(document["count"] > held)
+    return isinstance(document, dict) and (bool(document.get("next")) or held in _MEM0_LIMITS)
 
 
 def _parsed(line: str) -> Any:

@@ -68,9 +68,11 @@ def forget(visit: Visit, *, id: str) -> object:
 
 
 @endpoint("POST", "slow")
-def erase(visit: Visit, *, id: str, confirmed: bool = False) -> object:
+def erase(
+    visit: Visit, *, id: str, also: tuple[str, ...] = (), confirmed: bool = False, expect: str | None = None
+) -> object:
     """Until it is `confirmed`, this only says what would go."""
-    return visit.memory.forget(id, erase=True, dry_run=not confirmed)
+    return visit.memory.forget(id, erase=True, dry_run=not confirmed, also=also, expect=expect)
 
 
 @endpoint("POST")

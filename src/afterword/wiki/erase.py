@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
 
 from afterword.errors import AfterwordError
 from afterword.home import Home
 from afterword.store import archive
 from afterword.store import wiki as stored
+from afterword.store.fields import Rewrite
 from afterword.text.clean import encoding_of
 from afterword.wiki import compile, daily, markup, merge, places
 from afterword.wiki.answers import Filed
@@ -18,7 +21,6 @@ from afterword.wiki.folder import BUILD_LOG, REPORTS, DamagedPage, Folder, is_in
 from afterword.wiki.passages import passages
 from afterword.wiki.writer import Wiki
 
-Rewrite = Callable[[str], str]
 # Lines that any page may hold, and that say nothing about what it was made from.
 _LAYOUT = re.compile(rf"\s*|---|\|[-|]+|## [A-Z][\w -]+|### (?:{'|'.join(SUBHEADINGS)})|\*\*[\w ]+:\*\*|\w+: \[\]")
 _NAMED_PAGE = re.compile(r"`((?:concepts|connections|qa|notes)/[^`]*)`")
@@ -36,8 +38,11 @@ class _File:
         return "surrogateescape" if self.encoding.startswith("utf-8") else "replace"
 
 
-def remove_erased(home: Home, rewrite: Rewrite) -> list[str]:
-    """Call it after the erasing transaction and before the store is vacuumed. Returns what it could not reach."""
+def remove_erased(home: Home, rewrite_in: Callable[[str | None], Rewrite]) -> list[str]:
+    """Call it after the erasing transaction and before the store is vacuumed. Returns what it could not reach.
+
+    `rewrite_in` gives what to take out of a project's pages, or with None out of pages whose project is unknown.
+    """
     problems, swept = [], []
     with places.locked(home):
         for known in stored.places(home.db):
@@ -51,17 +56,23 @@ def remove_erased(home: Home, rewrite: Rewrite) -> list[str]:
                         )
                 else:
                     places.settle(home, place)
-                    _erase_from(Wiki(home, place), rewrite)
+                    _erase_from(Wiki(home, place), rewrite_in(place.project))
                     swept.append(place.folder)
             except (AfterwordError, OSError) as error:
                 stored.drop_records(home.db, known.id)
                 problems.append(f"The wiki at {(place or known).folder} may still hold the text. {error}")
         for stray in (folder for folder in (home.path / "wiki").glob("*/") if folder not in swept):
             try:
-                _sweep(home, Folder(stray), rewrite, set())
+                if _is_ours(stray):
+                    _sweep(home, Folder(stray), rewrite_in(None), set(), set())
             except (AfterwordError, OSError) as error:
                 problems.append(f"The wiki at {stray} may still hold the text. {error}")
     return problems
+
+
+def _is_ours(folder: Path) -> bool:
+    """The home may be a folder in which the user keeps a wiki of their own."""
+    return Folder(folder).path(BUILD_LOG).is_file()
 
 
 def _erase_from(wiki: Wiki, rewrite: Rewrite) -> None:
@@ -119,10 +130,7 @@ def _rebuild(wiki: Wiki, rewrite: Rewrite, before: dict[str, str], edited: dict[
     remaining = {line for text in after.values() for line in text.splitlines()}
     gone = {line for text in before.values() for line in text.splitlines() if not _LAYOUT.fullmatch(line)} - remaining
     variants = [merge.reworded(text, edited[slug].text, gone) for slug, text in before.items() if slug in edited]
-    _sweep(wiki.home, wiki.folder, rewrite, gone.union(*variants) - remaining)
-    for slug, text in after.items():
-        if (new := rewrite(text)) != text:
-            wiki.written.put(slug, new)
+    _sweep(wiki.home, wiki.folder, rewrite, gone.union(*variants) - remaining, remaining)
 
 
 def _files(folder: Folder) -> dict[str, _File]:
@@ -139,14 +147,16 @@ def _files(folder: Folder) -> dict[str, _File]:
     return found
 
 
-def _sweep(home: Home, folder: Folder, rewrite: Rewrite, gone: set[str]) -> None:
+def _sweep(home: Home, folder: Folder, rewrite: Rewrite, gone: set[str], remaining: set[str]) -> None:
+    """`remaining` lines were just written from what stays, so they stay as they are even if they look alike."""
     files = _files(folder)
     erased = stored.erased(home.db, {cited for file in files.values() for cited in markup.citations(file.text)})
     for slug, file in files.items():
         lines = file.text.splitlines(keepends=True)
         kept = (line for line in lines if line.rstrip("\r\n") not in gone and erased.isdisjoint(markup.citations(line)))
-        text, name = rewrite("".join(kept)), slug
-        if rewrite(slug) != slug:
+        runs = groupby(kept, lambda line: bool(line.strip()) and line.rstrip("\r\n") in remaining)
+        text, name = "".join("".join(run) if stays else rewrite("".join(run)) for stays, run in runs), slug
+        if rewrite(slug) != slug and not remaining.issuperset(text.splitlines()):
             name = markup.slug_for("notes", "kept", folder.slugs())
         if (name, text) != (slug, file.text):
             folder.write(name, text.encode(file.encoding, file.errors))

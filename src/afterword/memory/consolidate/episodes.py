@@ -61,7 +61,7 @@ def _episode(home: Home, conversation: Conversation, key: str) -> Memory | None:
     return Memory(
         id=new_id(),
         kind="episode",
-        text=home.storable()(" ".join(parts)),
+        text=home.storable(conversation.project)(" ".join(parts)),
         created=home.now(),
         source=source,
         project=conversation.project,

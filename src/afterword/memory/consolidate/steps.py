@@ -13,6 +13,7 @@ from afterword.memory import decide
 from afterword.memory.consolidate.neighbours import Neighbours
 from afterword.memory.consolidate.results import Tidied
 from afterword.memory.save import RELATED_FROM, strengthen, write
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory, Source, new_id, short
 from afterword.search.heat import RETIRED, heat
 from afterword.store import curation as stored
@@ -179,7 +180,7 @@ def _digits(memory: Memory) -> list[str]:
 
 
 def _is_sighting(memory: Memory) -> bool:
-    own = not memory.author and memory.privacy != "sensitive"
+    own = not memory.author and visible_to(memory, "agent")
     return own and memory.kind in ("episode", "observation") and len(memory.text) <= decide.LONGEST_STATEMENT
 
 

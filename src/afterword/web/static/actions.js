@@ -2,7 +2,6 @@
 
 import { post } from "./api.js";
 import { fill, h } from "./dom.js";
-import { count } from "./format.js";
 import { failure, kindOptions, prose, select } from "./parts.js";
 import { EVERY_PROJECT, address, context, go, refresh, route } from "./routes.js";
 
@@ -64,6 +63,8 @@ export function dialog(title, content, label, submit, look = "primary") {
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && confirm.click();
   const form = h("form", { onsubmit, onkeydown }, h("h2", title), content, problem, h("div.buttons", cancel, confirm));
   const box = h("dialog", { "aria-label": title, onclose: () => box.remove() }, form);
+  // It is about what the page showed when it was opened.
+  addEventListener("hashchange", () => box.close(), { once: true });
   document.body.append(box);
   box.showModal();
 }
@@ -105,25 +106,53 @@ export function write(old) {
   });
 }
 
-/** Say what erasing a memory or a turn would take, and erase it on a yes. */
+const MOST_LISTED = 200;
+
+/** Show the plan for erasing a memory, a turn or a tool call, and carry out that plan on a yes. */
 export async function erase(found, afterwards) {
-  const { memories } = await post("erase", { id: found.id });
-  const others = memories.filter((id) => id !== found.id).length;
-  const reach = found.kind ? "earlier versions and what was derived from it" : "what was learned from it";
-  const passage = found.turn ? ", with the passage that it came from" : "";
-  const content = [
-    h("blockquote.text", prose(found.text)),
-    h(
-      "p",
-      `The text is destroyed wherever it is stored${passage}, and is not learned again. `,
-      h("strong", "This cannot be undone."),
-    ),
-    others > 0 && h("p", `${count(others, "other memory goes", "other memories go")} with it: ${reach}.`),
-  ];
-  const submit = async () => {
-    const { warnings } = await post("erase", { id: found.id, confirmed: true });
-    notify(["Erased.", ...warnings].join(" "));
-    go(afterwards);
+  const also = new Map();
+  const body = h("div.erasing");
+  const request = () => ({ id: found.id, also: [...also.keys()] });
+  let plan;
+  const describe = ({ type, reason, text }) => h("span", h("strong", type), ` (${reason}): `, prose(text));
+  const list = (title, rows, row) =>
+    rows.length > 0 && [
+      h("h3", title),
+      h("ul", rows.slice(0, MOST_LISTED).map((one) => h("li", row(one)))),
+      rows.length > MOST_LISTED && h("p", `And ${rows.length - MOST_LISTED} more.`),
+    ];
+  const choice = (one) => {
+    const onchange = ({ target }) => {
+      if (target.checked) also.set(one.id, one);
+      else also.delete(one.id);
+      show().catch((error) => fill(body, failure(error)));
+    };
+    return h("label", h("input", { type: "checkbox", checked: also.has(one.id), onchange }), " ", describe(one));
   };
-  dialog(`Erase this ${found.kind ? "memory" : "turn"}?`, content, "Erase for good", submit, "danger");
+  const show = async () => {
+    plan = await post("erase", request());
+    const cleared = Object.entries(plan.cleared).map(([kind, times]) => `${kind} ×${times}`);
+    fill(
+      body,
+      list("Erased whole", plan.erased, describe),
+      list("Losing a passage", plan.changed, describe),
+      cleared.length > 0 && h("p", `Also cleared: ${cleared.join(", ")}.`),
+      list("Backups deleted and wikis written again", plan.files, (file) => h("code", file)),
+      list("These look alike. Tick one to erase it too", [...also.values(), ...plan.look_alikes], choice),
+      plan.warnings.map((warning) => h("p", prose(warning))),
+    );
+  };
+  await show();
+  const submit = async () => {
+    try {
+      const { warnings } = await post("erase", { ...request(), confirmed: true, expect: plan.plan });
+      notify(["Erased.", ...warnings].join(" "));
+      go(afterwards);
+    } catch (error) {
+      // The plan on show may no longer hold, so the dialog closes.
+      notify(error.message);
+    }
+  };
+  const what = found.kind ? "memory" : found.role ? "turn" : "tool call";
+  dialog(`Erase this ${what}?`, [body, h("p", h("strong", "This cannot be undone."))], "Erase for good", submit, "danger");
 }

@@ -43,8 +43,8 @@ END;
 CREATE TRIGGER turn_rewritten AFTER UPDATE OF text ON turns BEGIN
     INSERT INTO retold VALUES (old.conversation);
 END;
-CREATE TRIGGER call_rewritten AFTER UPDATE OF summary, file, output ON tool_calls
-WHEN old.summary != new.summary OR old.file IS NOT new.file OR old.output NOT IN ('', new.output) BEGIN
+CREATE TRIGGER call_rewritten AFTER UPDATE OF name, summary, file, output ON tool_calls
+WHEN old.name != new.name OR old.summary != new.summary OR old.file IS NOT new.file OR old.output NOT IN ('', new.output) BEGIN
     INSERT INTO retold VALUES (old.conversation);
 END;
 CREATE TRIGGER title_dropped AFTER UPDATE OF title ON conversations WHEN old.title NOT NULL AND new.title IS NULL BEGIN

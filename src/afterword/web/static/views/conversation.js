@@ -10,8 +10,14 @@ import { summary } from "./conversations.js";
 
 function toolCalls(calls, tools) {
   const total = Object.values(tools).reduce((sum, uses) => sum + uses, 0);
-  const call = ({ name, summary: what, file, failed }) =>
-    h("li", h("strong", name), h("code", cut(what || file || "", 300)), failed && badge("failed", "bad"));
+  const call = ({ id, name, summary: what, file, failed }) =>
+    h(
+      "li",
+      h("strong", name),
+      h("code", cut(what || file || "", 300)),
+      failed && badge("failed", "bad"),
+      button("Erase call…", () => erase({ id }, location.hash), "quiet"),
+    );
   const rest = total > calls.length && h("li", `and ${total - calls.length} more`);
   const title = `${count(total, "tool call")}: ${Object.keys(tools).join(", ")}`;
   return total > 0 && h("details.calls", h("summary", title), h("ul", calls.map(call), rest));
