@@ -193,3 +193,23 @@ def test_a_freely_reworded_repeat_folds_unless_that_is_switched_off(memory, embe
     assert memory.remember("GraphQL is how the mobile app communicates with the backend.").id == old.id
     memory.set_config("learning.fold_reworded", False)
     assert memory.remember("GraphQL is how the mobile app communicates with the backend.").outcome == "created"
+
+
+def test_editing_a_cue_keeps_the_source_and_the_date(user, plain):
+    plain.ingest(user.talk(("user", "From now on, always use ruff for linting."), day="2026-01-05"))
+    [learned] = plain.memories()
+    edited = plain.show(plain.edit(learned.id, cues=["lint"]).id)
+    assert (edited.source, edited.observed, edited.cues) == (learned.source, learned.observed, ("lint",))
+
+
+def test_the_loser_of_a_conflict_is_in_the_winners_history_and_is_not_erased_with_it(plain):
+    loser, winner = (plain.remember(f"We use {name}.", claim=("db", name)).id for name in ("MySQL", "Postgres"))
+    plain.resolve(winner)
+    assert [version.id for version in plain.show(winner).versions] == [loser]
+    assert plain.forget(winner, erase=True).memories == [winner]
+
+
+def test_keeping_all_ends_a_conflict_of_three(plain):
+    ids = [plain.remember(f"We use {name}.", claim=("db", name)).id for name in ("MySQL", "Postgres", "Redis")]
+    plain.resolve(ids[0], keep_both=True)
+    assert (plain.conflicts(), len(plain.memories())) == ([], 3)

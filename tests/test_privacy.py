@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from afterword import BadInput
+from afterword import Afterword, BadInput
 from afterword.text.secrets import redact
 
 # Made up, and joined here so that no scanner takes this file for a leak.
@@ -27,7 +27,20 @@ SECRETS = [
     f"the password is {BODY}",
     f"curl -u admin:{BODY} localhost",
     f"-----BEGIN RSA PRIVATE KEY-----\n{BODY}\n{BODY}",
-]
+    *(
+        shape.replace("{}", BODY)
+        for shape in (
+            "mysqldump -u root -p{} shop", "sshpass -p '{}' ssh prod", "podman login -u me -p {} host", "redis-cli -a {} ping",
+            "deploy --auth-token {}", "git clone https://{}@host/shop.git", "ALTER USER app IDENTIFIED BY '{}'",
+            "Authorization: Token {}", "X-Api-Key: {}", "Cookie: theme=dark; sessionid={}", "root:{}@tcp(db:3306)/shop",
+            "postgres://me@shop.test:%40{}@db/shop", "https://host/map?key={}&zoom=2", "**Password:** `{}`",
+            "| API key | `{}` |", "the token for staging is {}", "SESSION_KEY={}", "SECRET_FOR_PROD: {}",
+            "- name: DB_PASSWORD\n  value: {}", "api_key: >-\n  {}", 'token: str = "{}"', 'os.environ["API_KEY"] = "{}"',
+            "<password>{}</password>", "machine host login me password {}", "dckr_pat_{}", "tskey-auth-{}",
+            "npm config set //host/:_authToken {}", '"auth": "{}"',
+        )
+    ),
+]  # fmt: skip
 HARMLESS = [
     "We use risk-based-authentication-for-every-login.",
     "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8.",
@@ -36,6 +49,11 @@ HARMLESS = [
     "max_tokens: 4096, and the token: expires hourly",
     "The password is hashed with bcrypt.",
     "Connect to postgres://app:${PASSWORD}@db/shop or http://localhost:8080/@me",
+    "Signing key: ed25519, and the password is argon2id hashed. Access token: 15min.",
+    "Use const token = res?.data?.token and postgres://USER:PASSWORD@HOST/db there.",
+    "Run docker run -p 8080:80, mkdir -p build, and docker login --password-stdin.",
+    "**Token:** refreshed hourly. The key is src/settings/keys.py and key: user-profile-v2.",
+    "The commit for the token refresh is in `useAccessTokenRefresher2`.",
 ]
 PHRASE = "The quokka vault opens at midnight"
 
@@ -83,7 +101,6 @@ def test_erasing_leaves_the_text_in_no_file_and_it_cannot_come_back(user, memory
     memory.ingest(path)
     first = memory.remember(f"{PHRASE} sharp.", cues=["quokka"])
     saved = memory.remember(f"{PHRASE}.", supersedes=first.id, tags=["quokka"])
-    memory.remember(f"Security says: {PHRASE}. Badges are blue.", project=user.project("other"))
     memory.checkpoint(f"Check that {PHRASE}")
     memory.recall("quokka")
     (user.store / "backups").mkdir()
@@ -100,7 +117,6 @@ def test_erasing_leaves_the_text_in_no_file_and_it_cannot_come_back(user, memory
     memory.rebuild()
     assert user.files_holding("quokka") == []
     assert user.ask("verify")["ok"]
-    assert "Security says: [erased]. Badges are blue." in [found.text for found in memory.memories(all_projects=True)]
     assert list((user.store / "backups").iterdir())
 
 
@@ -110,6 +126,87 @@ def test_erasing_a_turn_takes_what_was_learned_from_it(user, plain):
     assert len(plain.memories()) == 1
     plain.forget(json.loads(path.read_text().splitlines()[0])["uuid"], erase=True)
     assert (user.files_holding("quokka"), plain.memories(), len(plain.recall("understood"))) == ([], [], 1)
+
+
+def test_a_person_may_overrule_a_refusal_for_that_value_only(user, plain, monkeypatch):
+    text = f"The fixture signs with password={BODY} in tests."
+    saved = plain.remember(text, not_secret=True)
+    edited = plain.edit(saved.id, f"{text} It is public.")
+    assert plain.rescan().memories == []
+    with pytest.raises(BadInput, match="secret was found"):
+        plain.edit(edited.id, f"{text} And password={BODY[::-1]}")
+    monkeypatch.setenv("CLAUDECODE", "1")
+    with Afterword(user.store) as agent, pytest.raises(BadInput, match="Only a person"):
+        agent.remember(f"Use password={BODY}", not_secret=True)
+
+
+def test_redacting_keeps_ids_status_history_and_links(user, plain):
+    done = plain.remember("Send the ACME-77 report to BIG-1.", kind="commitment", cues=["ACME-77 audit"]).id
+    plain.fulfil(done)
+    old = plain.remember("Shard ACME-5 by region.").id
+    new = plain.edit(old, "Do not shard.").id
+    for patterns in ([r"ACME-\d+", r"\b[0-9a-f]{20,}\b", r"\d{4}-\d\d-\d\d"], [r"BIG-\d", "[a-z]+cted"]):
+        plain.set_config("privacy.redact", patterns)
+        plain.rescan()
+    plain.rebuild()
+    assert {(one.id, one.text, one.status) for one in plain.memories(history=True)} == {
+        (done, "Send the [redacted] report to [redacted].", "fulfilled"),
+        (old, "Shard [redacted] by region.", "superseded"),
+        (new, "Do not shard.", "active"),
+    }
+    assert [version.id for version in plain.show(new).versions] == [old]
+    assert (user.files_holding("ACME-77"), user.files_holding("BIG-1"), plain.verify().ok) == ([], [], True)
+    plain.undo(plain.log(memory=new)[-1].id)
+    assert [one.id for one in plain.memories()] == [old]
+
+
+def test_every_field_of_a_call_is_redacted(user, plain):
+    plain.ingest(user.talk(("user", "Look."), ("Read", {"file_path": f"/cache/ghp_{BODY}.json"}, "", False)))
+    assert user.files_holding(BODY) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("a <private>x <private>y</private> z</private> b", "a  b"),
+        ("a <PRIVATE reason='hr'>x</private > b", "a  b"),
+        ("Wrap it in `<private>` and `</private>` tags.", None),
+        ('The "<private>" option, and `javadoc <private> off`, stay.', None),
+        ("Run `login <private>x</private>` now.", "Run `login ` now."),
+        ("a <private>x `</private>` y</private> b", "a  b"),
+    ],
+)
+def test_private_tags_are_parsed(plain, text, kept):
+    assert plain.show(plain.remember(text).id).text == (kept or text)
+
+
+def test_an_unclosed_private_tag_is_refused_in_a_save_and_hides_the_rest_of_a_turn(user, plain):
+    assert "</private>" in user.refused("remember", "The <private> tag hides things.")
+    plain.ingest(user.talk(("user", "The penguin <private>quokka")))
+    assert (user.files_holding("quokka"), len(plain.recall("penguin"))) == ([], 1)
+
+
+def test_capture_stays_off_through_links_and_letter_case_and_in_a_folder_entered_later(user, plain):
+    real, linked = user.project("disk/clients/acme"), user.project("disk/elsewhere")
+    (user.home / "clients").symlink_to(real.parent)
+    (real.parent / "beta").symlink_to(linked)
+    plain.set_config("capture.exclude", ["~/clients/*", str(user.root / "SHOUTED")])
+    user.talk(("user", "The penguin stays."), session="moved")
+    for session, folder in (("a", real), ("b", linked), ("c", user.root / "shouted"), ("moved", real)):
+        plain.ingest(user.talk(("user", "The quokka merger."), session=session, cwd=folder))
+    plain.ingest(user.talk(("assistant", "Back home, the quokka merger is clear."), session="moved"))
+    assert (user.files_holding("quokka"), len(plain.recall("penguin"))) == ([], 1)
+
+
+def test_a_fork_does_not_bring_what_was_said_while_capture_was_off(user, connected):
+    path = user.talk(("user", "The quokka merger."), ("Bash", {"command": "open quokka"}, "", False), session="hush")
+    connected.switch("capture", on=False)
+    user.fire("UserPromptSubmit", session_id="hush", prompt="hello")
+    user.ask("worker", "stop")
+    path.with_stem("fork").write_text(path.read_text().replace('"hush"', '"fork"'))
+    connected.switch("capture", on=True)
+    connected.ingest(user.talk(("user", "The penguin stays."), session="fork"))
+    assert (user.files_holding("quokka"), len(connected.recall("penguin"))) == ([], 1)
 
 
 def test_forgetting_hides_a_memory_until_undone(user, plain):

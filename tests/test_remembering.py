@@ -200,3 +200,15 @@ class TestProjects:
         plain.remember("From the other.", project=other)
         user.ask("projects", "--merge", other, user.folder, "--yes")
         assert self.texts(plain, user.folder) == self.texts(plain, other) == ["From the other."]
+
+
+@pytest.mark.parametrize("field", [{"key": "x " * 600}, {"claim": ("a", "x " * 600)}, {"source": "x " * 600}])
+def test_every_field_has_a_limit(plain, field):
+    with pytest.raises(BadInput, match="over 1,000 characters"):
+        plain.remember("A note.", **field)
+
+
+def test_a_script_that_repeats_one_save_does_not_grow_the_ledger(plain):
+    for _ in range(40):
+        saved = plain.remember("Use pnpm here.")
+    assert len(plain.log(memory=saved.id)) <= 21

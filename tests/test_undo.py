@@ -137,3 +137,18 @@ def test_an_erasure_cannot_be_undone_and_nothing_is_undone_twice(user):
         memory.forget(saved.id, erase=True)
         with pytest.raises(BadInput, match="Erasing cannot be undone"):
             memory.undo(memory.log()[0].id)
+
+
+def test_undoing_a_link_leaves_the_memory(plain):
+    plain.remember("Use tabs for indentation in Go files.")
+    spaces = plain.remember("Use spaces for indentation in Go files.").id
+    plain.undo(next(event.id for event in plain.log(memory=spaces) if event.type == "memory.linked"))
+    assert (plain.show(spaces).status, plain.conflicts()) == ("active", [])
+
+
+def test_a_middle_version_cannot_be_undone_into_two_current_ones(plain):
+    second = plain.edit(plain.remember("Timeouts are five seconds.").id, "Timeouts are six seconds.").id
+    third = plain.edit(second, "Timeouts are nine seconds.").id
+    with pytest.raises(BadInput, match=f"since been replaced by {third[:8]}"):
+        plain.undo(plain.log(memory=second)[-1].id)
+    assert [found.id for found in plain.memories()] == [third]

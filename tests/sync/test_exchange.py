@@ -180,16 +180,47 @@ def test_an_erasure_is_passed_to_targets_that_its_own_stream_may_not_reach(machi
     assert server.user.files_holding("zanzibar") == []
 
 
-def test_an_erasure_on_one_machine_clears_the_private_copies_on_another(machine, folder):
+def test_an_erasure_on_one_machine_clears_the_quotes_on_another(machine, folder):
     laptop, server = machine("laptop"), machine("server")
     private = laptop.keep(PITFALL)
-    server.keep(f"Check the totals by hand. {PITFALL}")
+    server.ingest(server.user.talk(("assistant", f"Check the totals by hand. {PITFALL}"), cwd=server.folder))
     laptop.forget(private, erase=True)
     laptop.sync(folder.address, personal=True)
     settle(folder, server, laptop, personal=True)
-    assert laptop.texts() == server.texts() == ["Check the totals by hand. [erased]."]
+    assert server.recall("totals", project=server.folder)[0].text == "Check the totals by hand. [erased]."
     assert server.user.files_holding("zanzibar") == []
     assert not folder.holds("zanzibar")
+
+
+def test_an_erasure_beats_an_edit_that_it_did_not_know_and_spares_one_that_it_did(machine, target):
+    one, two = machine("one"), machine("two")
+    raced, corrected = one.offer(PITFALL), one.offer("Ask the quokka for access to staging.")
+    one.edit(corrected, "Ask the platform team for access to staging.", project=one.folder)
+    settle(target, one, two)
+    two.edit(raced, f"{PITFALL} Really.", project=two.folder)
+    one.forget(raced, erase=True, also=[corrected])
+    settle(target, two, one, two)
+    assert one.texts() == two.texts() == ["Ask the platform team for access to staging."]
+    assert not target.holds("zanzibar")
+    assert one.user.files_holding("zanzibar") == two.user.files_holding("zanzibar") == []
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_a_redaction_reaches_other_machines_with_the_history(machine, target, has_left):
+    one, two = machine("one"), machine("two")
+    one.edit(one.offer("Shard ACME-5 by region."), "Do not shard.", project=one.folder)
+    if has_left:
+        settle(target, one, two)
+    one.set_config("privacy.redact", [r"ACME-\d"])
+    one.rescan()
+    settle(target, one, two)
+    for each in (one, two):
+        [current] = each.memories(project=each.folder)
+        assert [(old.text, old.status) for old in each.show(current.id).versions if old.text] == [
+            ("Shard [redacted] by region.", "superseded")
+        ]
+        assert (each.user.files_holding("ACME-5"), each.verify().ok) == ([], True)
+    assert not target.holds("ACME-5")
 
 
 def test_events_from_a_newer_version_are_kept_and_passed_on(machine, target, tmp_path, monkeypatch):

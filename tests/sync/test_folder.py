@@ -160,3 +160,16 @@ def test_private_memories_are_kept_out_of_a_teams_folder(machine, folder, writer
     writer.sync(mine.address, personal=True)
     with pytest.raises(BadInput, match="--personal"):
         machine("server").sync(mine.address)
+
+
+def test_a_cloud_drives_copies_of_whole_folders_are_no_damage_and_lose_erased_text(machine, folder):
+    one = machine("one")
+    saved = one.offer("The zanzibar vault opens at midnight.")
+    one.sync(folder.address)
+    for pattern in ("team/*/*", "team/*"):
+        [original] = folder.path.glob(pattern)
+        shutil.copytree(original, original.with_name(f"{original.name} (1)"))
+    assert one.sync(folder.address).set_aside == []
+    one.forget(saved, erase=True)
+    one.sync(folder.address)
+    assert not folder.holds("zanzibar")

@@ -125,6 +125,9 @@ _NAME = (
     r"|(?:api|access|private|secret|signing|encryption|account|auth|master|license)[_ -]?key(?:_base)?)"
 )
 _NAME_HINTS = "pass pwd secret token credential key"
+_AT_LABELS = tuple(_NAME_HINTS.split())
+_NAME_ENDS = re.compile("|".join(_AT_LABELS))
+_STARTS_NAME = re.compile(f"{_NAME}|_key").match
 _VALUE = r"(\"[^\"\n]{4,200}\"|'[^'\n]{4,200}'|[^\s\"'`,;]{4,2000})"
 _WORD = r"[\"'`]?([^\s\"'`,;<|]{6,2000})"
 _BLOB = r"[\"'`]?([\w.~+/=-]{12,2000})"
@@ -175,11 +178,14 @@ _SHAPES = (
     _random("a token in a URL", "@", r"://([\w.~%-]{16,300}):?@(?=\w)"),
     _random("a token in a URL", "key= sig auth= code=", r"[?&](?:key|sig|[\w-]{0,12}signature|auth|code)=([\w.~%+/=-]{16,2000})"),
     _labelled("an authorisation header", "bearer basic", rf"(?:\bbearer|authorization[\"']?[:=] ?[\"']?basic) +{_BLOB}"),
-    _random("an authorisation header", "auth", rf"(?:authorization|[\"_-]auth)[\"']? ?[:=] ?[\"']?(?:[\w-]{{3,10}} )?{_BLOB}"),
+    _random(
+        "an authorisation header", 'authorization auth" auth= auth:',
+        rf"(?:authorization|[\"_-]auth)[\"']? ?[:=] ?[\"']?(?:[\w-]{{3,10}} )?{_BLOB}",
+    ),
     _random(
         "a session cookie",
-        "cookie sess sid= jwt=",
-        r"(?:cookie[\"']?[: ] ?[\"']?[\w.-]{1,60}|(?:session|sess_?id|sessionid|[.;] ?sid|jwt)(?<!--session))=([\w.~%+/=:-]{16,2000})",
+        "cookie session= sessid= sess_id= sessionid= sid= jwt=",
+        r"(?:cookie[\"']?[: ] ?[\"']?[\w.-]{1,60}|; ?session|_session|sess_?id|sessionid|[.;] ?sid|jwt)=([\w.~%+/=:-]{16,2000})",
     ),
     _labelled("a password or key", _NAME_HINTS, rf"{_NAME}\\?[\"']?\]?[ \t]{{0,8}}(?::=|=>|[=:])[ \t]{{0,8}}\\?{_VALUE}"),
     # Markdown's emphasis, code and tables.
@@ -189,11 +195,11 @@ _SHAPES = (
     ),
     _labelled("a password or key", _NAME_HINTS, rf"{_NAME}>([^\s<>]{{4,2000}})</"),
     _labelled(
-        "a password", "pass",
+        "a password", "password passphrase",
         rf"\bpass(?:word|phrase)(?: (?:for|of|to) [^\n.:]{{1,40}}?)? (?:is|was|to):? +(?:now )?{_WORD}",
     ),
     _labelled(
-        "a password or key", "--",
+        "a password or key", "-pass -secret -token -key -apikey",
         rf"--[\w-]{{0,30}}(?:password|passphrase|pass|secret|token|api-?key|access-key) +(?!-){_VALUE}",
     ),
     _random(
@@ -203,7 +209,7 @@ _SHAPES = (
     ),
     _random(
         "a password or key", _NAME_HINTS,
-        rf"(?:{_NAME}[\w-]{{0,20}}(?<!_id)(?<!Id)(?<!hash)|(?-i:[A-Z]_KEY))[\"']?(?:: ?&?\w{{1,10}})? ?[=:] ?{_BLOB}",
+        rf"(?:{_NAME}[\w-]{{0,20}}(?<!_id)(?<!Id)(?<!hash)|(?-i:(?<=[A-Z])_KEY))[\"']?(?:: ?&?\w{{1,10}})? ?[=:] ?{_BLOB}",
     ),
     _labelled("a password or key", "value:", rf"name: [\w-]{{0,40}}{_NAME}[\"']?\s{{1,40}}value: {_VALUE}"),
     _given("curl", r"\bcurl\b[^\n]{0,200}? (?:-u|--user) *[\"']?[^\s:]{1,80}:([^\s\"']{4,200})"),
@@ -225,11 +231,22 @@ _SHAPES = (
 )  # fmt: skip
 
 
+def _labels(lower: str, text: str) -> list[int]:
+    """Where a secret's name may begin. Several rules start with one, and searching for it is most of their cost."""
+    searched = lower if len(lower) == len(text) else "".join(letter.lower()[0] for letter in text)
+    ends = _NAME_ENDS.finditer(searched)
+    return sorted(
+        {at for end in ends for at in range(max(0, end.start() - 11), end.start() + 1) if _STARTS_NAME(searched, at)}
+    )
+
+
 def _spans(text: str, own: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, int, str]]:
-    lower = text.lower()
+    lower, labels = text.lower(), None
     for shape in _SHAPES:
         if any(map(lower.__contains__, shape.hints)):
-            for match in shape.pattern.finditer(text):
+            labels = _labels(lower, text) if labels is None and shape.hints == _AT_LABELS else labels
+            at_labels = filter(None, (shape.pattern.match(text, at) for at in labels or ()))
+            for match in at_labels if shape.hints == _AT_LABELS else shape.pattern.finditer(text):
                 if shape.is_secret(match[1], text[match.start() : match.start(1)]):
                     quoted = match[1][0] in "\"'"
                     yield match.start(1) + quoted, match.end(1) - quoted, shape.name
