@@ -64,6 +64,9 @@ def hunt(plan: Plan) -> None:
     for identifier in plan.erased:
         if (entry := plan.stock.entries.get(identifier)) and entry.time and entry.gist:
             plan.tombstones[identifier].append(copy_mark(entry.gist, entry.time, plan.salt))
+        elif (subject := plan.stock.subjects.get(identifier)) and subject.memory and not sources_of(subject.memory):
+            # Nothing quotes a count of tool calls, but consolidating would write it again.
+            plan.tombstones[identifier].append(tombstone(words_of(subject.gist), plan.salt))
     for identifier in (*plan.erased, *plan.changed):
         # A turn that loses its quote may say more about the same thing.
         if identifier in plan.erased or plan.look_alikes.get(identifier, "").startswith("the same"):

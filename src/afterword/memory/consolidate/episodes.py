@@ -13,6 +13,7 @@ from afterword.memory.consolidate.steps import SOURCE, Step
 from afterword.memory.save import write
 from afterword.records import Conversation, Memory, Source, ToolCall, Turn, new_id
 from afterword.store import archive, curation
+from afterword.text.erased import ERASED
 from afterword.text.sizes import count, one_line
 from afterword.times import day
 
@@ -33,7 +34,7 @@ def summaries(home: Home, project: str, ended_by: datetime | None) -> Iterator[S
         if earlier and (earlier[-1].status, earlier[-1].source.name) != ("active", SOURCE):
             continue
         episode = _episode(home, conversation, key)
-        if episode and all(old.text != episode.text for old in earlier):
+        if episode and ERASED not in episode.text and all(old.text != episode.text for old in earlier):
             report = Tidied("summarise", [episode.id], "tool activity of one conversation")
             yield Step(report, partial(write, home, memory=episode))
 
