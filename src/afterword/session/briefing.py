@@ -101,7 +101,7 @@ class _Briefing:
             text = f"[{short(kept[0].id)}] Left off ({day(kept[0].time)}): {one_line(task, 400)}"
             yield Offer(kept[0].id, text, "the last checkpoint")
         elif last:
-            yield handover.offer(scene, *last)
+            yield from handover.offers(scene, *last)
 
     def dispute(self) -> Iterator[Offer]:
         host = self.scene.moment.host
@@ -177,7 +177,7 @@ def brief(scene: Scene) -> Block:
     more = count(max(0, briefing.shelf.total - len(shown)), "more memory")
     footer = f"{more} and {count(talks, 'conversation')} stored: search with recall."
     block = together(parts, footer)
-    return block if block.shown or not (talks or briefing.shelf.total) else replace(block, text=wrap([], footer))
+    return block if block.shown or not talks else replace(block, text=wrap([], footer))
 
 
 def restore(scene: Scene) -> Block:

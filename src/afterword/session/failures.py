@@ -14,9 +14,8 @@ from afterword.session.block import Offer
 from afterword.session.scene import Scene
 from afterword.store import attempts
 from afterword.store.attempts import Attempt
-from afterword.store.database import hash64
 from afterword.text.diagnostics import diagnostics, shared
-from afterword.text.shell import error_lines
+from afterword.text.shell import error_lines, without_noise
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
 from afterword.times import day, from_ms
@@ -62,7 +61,7 @@ def trouble_with(home: Home, project: str, shape: int, *, depth: int = 50) -> Tr
         streak=len(streak),
         failures=failures,
         successes=successes,
-        error=one_line(" ".join(error_lines(last.error, 1)), 200),
+        error=one_line(" ".join([one.text for one in diagnostics(last.error)][:1] or error_lines(last.error, 1)), 200),
         last=from_ms(last.time),
         fix=next((offer.text for offer in known_fixes(home, project, last.error)), None),
     )
@@ -75,7 +74,7 @@ def troubles(home: Home, project: str, limit: int) -> list[Trouble]:
 
 def trouble_text(trouble: Trouble) -> str:
     error = f", last with: {trouble.error}" if trouble.error else ""
-    text = f"`{one_line(trouble.what, 120)}` failed its last {trouble.streak} tries ({day(trouble.last)}){error}"
+    text = f"`{one_line(without_noise(trouble.what), 120)}` failed its last {trouble.streak} tries ({day(trouble.last)}){error}"
     return f"{text}\n{trouble.fix}" if trouble.fix else text
 
 
@@ -117,5 +116,5 @@ def known_fixes(home: Home, project: str, output: str, covered: Collection[str] 
             said = f' "{fix.explanation}"' if fix.explanation else ""
             name, origin = (f"[{short(fix.turn.id)}] ", fix.turn.source.conversation) if fix.turn else ("", None)
             text = f"{name}`{one_line(error.text, 130)}` was met on {day(fix.failed.time)}. What fixed it: {fix.steps}.{said}"
-            subject = f"fix:{hash64(error.key) % 2**32:x}"
+            subject = f"fix:{error.fingerprint}"
             yield Offer(subject, text, "this error was fixed before", origin=origin, is_kept=bool(origin))

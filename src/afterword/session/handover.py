@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from datetime import timedelta
+from pathlib import PurePosixPath
+
 from afterword import projects
 from afterword.projects import Checkout
 from afterword.records import Conversation, Digest
 from afterword.session.block import Offer
 from afterword.session.earlier import digest_of, fate_of, subject_of
 from afterword.session.scene import Scene
+from afterword.session.withheld import without_retired
 from afterword.store import archive, digests
 from afterword.store.database import Database
 from afterword.text import sizes
@@ -18,6 +23,7 @@ from afterword.times import day
 # With the block's own lines, this is about 150 as a host counts them.
 _MOST_TOKENS = 137
 _RECENT = 20
+_FRESH = timedelta(days=7)
 
 
 def last_here(db: Database, project: str, checkout: Checkout, other_than: str) -> tuple[Conversation, Digest] | None:
@@ -51,16 +57,32 @@ def _is_in(folder: str | None, checkout: Checkout) -> bool:
     return root == checkout.root or (checkout.branch is None and root.is_relative_to(checkout.root))
 
 
-def offer(scene: Scene, conversation: Conversation, digest: Digest) -> Offer:
-    place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
+def offers(scene: Scene, conversation: Conversation, digest: Digest) -> Iterator[Offer]:
+    digest = without_retired(scene.home, conversation, digest)
+    if not (digest.title or digest.files or digest.open or len(digest.outcome) >= 30):
+        return
+    # Long after work on the main branch was finished, the next conversation is seldom about it.
+    age = scene.now - (conversation.updated or scene.now)
+    is_past = digest.branch in (None, *TRUNKS) and not digest.open and age > _FRESH
+    is_here = digest.branch == projects.checkout_of(scene.moment.folder).branch
+    place = "" if not digest.branch else " on this branch" if is_here else f" on {one_line(digest.branch, 40)}"
     heading = (
         f"[{archive.shortest_name(scene.db, conversation.id)}] Last conversation{place} ({day(conversation.updated)})"
     )
+    # The title has said it.
+    still = [one if digest.title[1:30] not in one else "Not finished." for one in digest.open]
+    names = ", ".join(dict.fromkeys(PurePosixPath(file).name for file in digest.files[:5]))
+    has_room = len(digest.outcome) <= 150 and names not in digest.outcome
+    done = f"{digest.outcome} Changed: {names}.".strip() if has_room else digest.outcome
     fate = fate_of(scene.db, conversation)
-    for room in range(420, 0, -30):
-        still_open = f" Open: {one_line(' '.join(digest.open), max(room // 2, 60))}" if digest.open else ""
-        outcome = one_line(digest.outcome, max(room - len(still_open), 40))
-        text = f'{heading}: "{one_line(digest.title, max(room // 2, 30))}". {outcome}'.rstrip() + still_open + fate
+    for room in range(150 if is_past else 420, 0, -30):
+        still_open = f" Open: {one_line(' '.join(still), max(room // 2, 60))}" if digest.open else ""
+        outcome = one_line(done, max(room - len(still_open), 40))
+        title = one_line(digest.title, max(room // 2, 30)).rstrip(".")
+        title = f' "{title}".' if title and title[:30] not in done else ""
+        text = f"{heading}:{title} {outcome}".rstrip() + still_open + fate
         if sizes.tokens(text) <= _MOST_TOKENS:
             break
-    return Offer(subject_of(conversation), text, "where this branch or worktree was left", origin=conversation.id)
+    # So brief a word must not keep a prompt from bringing more of it.
+    subject = f"left:{conversation.id}" if is_past else subject_of(conversation)
+    yield Offer(subject, text, "where this branch or worktree was left", origin=conversation.id)
