@@ -184,7 +184,7 @@ def test_a_topic_or_a_project_leaves_every_table(user, plain, conditions):
     plain.checkpoint("Draft the quokka contract")
     plain.remove_workflow(plain.add_workflow("ship it", "Mail quokka").id)
     plain.add_guard(["quokka deploy"])
-    plain.tried("calling quokka", "failed")
+    plain.tried("calling quokka", worked=False)
     plain.recall("quokka")
     [(project,)] = rows(user, "SELECT project FROM conversations")
     for sql in (
