@@ -98,6 +98,13 @@ def test_an_episode_goes_alone_and_does_not_come_back(user, plain):
     assert (said(user), plain.memories()) == (["Build it.", "All parts are built."], [])
 
 
+def test_our_own_labels_are_no_topic(user, plain):
+    plain.ingest(user.talk(("user", "From now on, always use ruff for linting."), shell("make")))
+    plain.edit(plain.remember("Timeouts are five seconds.").id, "Timeouts are six seconds.")
+    for topic in ("model", "user", "edited", "bash"):
+        assert plain.forget_all(topic=topic, erase=True, dry_run=True).erased == []
+
+
 def test_a_plan_that_no_longer_holds_is_refused(user, plain):
     plain.remember("Quokka pays late.")
     plan = plain.forget_all(topic="quokka", erase=True, dry_run=True)
@@ -130,8 +137,6 @@ def test_an_agent_cannot_erase_a_guard(user, plain, monkeypatch):
 
 def test_a_reader_that_holds_the_log_only_delays_the_end(user, plain, monkeypatch):
     saved, leave = plain.remember(PRIVATE).id, scrub.leave_no_trace
-    plain._home.db.run("PRAGMA busy_timeout = 0")
-    monkeypatch.setattr(plain._home.db, "_patience", 0)
     monkeypatch.setattr(scrub, "leave_no_trace", lambda db, patience: leave(db, 0))
     with contextlib.closing(sqlite3.connect(user.store / "memory.db", isolation_level=None)) as reader:
         reader.execute("BEGIN")

@@ -197,12 +197,24 @@ def test_an_erasure_beats_an_edit_that_it_did_not_know_and_spares_one_that_it_di
     raced, corrected = one.offer(PITFALL), one.offer("Ask the quokka for access to staging.")
     one.edit(corrected, "Ask the platform team for access to staging.", project=one.folder)
     settle(target, one, two)
-    two.edit(raced, f"{PITFALL} Really.", project=two.folder)
+    two.edit(two.edit(raced, f"{PITFALL} Really.", project=two.folder).id, f"{PITFALL} Truly.", project=two.folder)
     one.forget(raced, erase=True, also=[corrected])
     settle(target, two, one, two)
     assert one.texts() == two.texts() == ["Ask the platform team for access to staging."]
     assert not target.holds("zanzibar")
     assert one.user.files_holding("zanzibar") == two.user.files_holding("zanzibar") == []
+
+
+def test_a_version_that_was_kept_survives_being_redacted_later(machine, folder):
+    one = machine("one")
+    old = one.keep("Ask the quokka about ACME-5.")
+    one.edit(old, "Ask the platform team about ACME-5.", project=one.folder)
+    one.forget(old, erase=True)
+    one.sync(folder.address, personal=True)
+    one.set_config("privacy.redact", [r"ACME-\d"])
+    one.rescan()
+    one.sync(folder.address, personal=True)
+    assert one.texts() == ["Ask the platform team about [redacted]."]
 
 
 @pytest.mark.parametrize("has_left", [False, True])

@@ -25,6 +25,7 @@ from afterword.times import to_ms
 # In words. Nobody writes a long passage twice by chance, and nearly every short one is written again.
 _LONG = 20
 _SHORT = 8
+_FEW = 5
 _A_PERSONS_OWN = 10
 _MOST_CONVERSATIONS = 2
 _QUOTE = "it quotes erased text"
@@ -157,7 +158,8 @@ def _judge(plan: Plan, passage: _Passage, origin: _Origin) -> Iterator[str]:
             continue
         stays |= is_near
         # Otherwise a preview of one long turn would list half of the archive.
-        if isinstance(holder, Subject) or origin.is_whole or not origin.turn or (length >= _SHORT and not is_everyday):
+        is_notable = (origin.is_whole and length >= _FEW) or (length >= _SHORT and not is_everyday)
+        if isinstance(holder, Subject) or not origin.turn or is_notable:
             plan.look_alikes.setdefault(holder.id, "the same wording" + ("" if is_near else ", in another project"))
     if is_everyday:
         return

@@ -72,6 +72,7 @@ def _learned(plan: Plan) -> _Found:
     for memory in stock.memories:
         if _is_episode_of_calls(memory):
             episodes[memory.source.conversation].append(memory.id)
+            continue
         for turn in cited.get((memory.source.conversation, memory.source.turn), ()):
             if stock.entries[turn].project == (memory.project or stock.entries[turn].project):
                 yield turn, memory.id, "learned from an erased turn"

@@ -34,7 +34,7 @@ def rewrite_subjects(plan: Plan, change: Change) -> None:
     travelled = [subject for subject in changed if not _rewrite_in_place(db, change, subject, plan.new_contents)]
     renamed = {subject.id: new_id() for subject in travelled}
     for subject in travelled:
-        _go_on_as_a_copy(db, change, subject, plan.new_contents, renamed)
+        _go_on_as_a_copy(plan, change, subject, renamed)
 
 
 def _rewrite_in_place(db: Database, change: Change, subject: Subject, contents: dict[str, dict[str, Any]]) -> bool:
@@ -58,9 +58,8 @@ def _never_left(db: Database, event: Event) -> bool:
     return event.visibility != SHARED or event.replica == replica.current(db)
 
 
-def _go_on_as_a_copy(
-    db: Database, change: Change, subject: Subject, contents: dict[str, dict[str, Any]], renamed: dict[str, str]
-) -> None:
+def _go_on_as_a_copy(plan: Plan, change: Change, subject: Subject, renamed: dict[str, str]) -> None:
+    db, contents = plan.stock.db, plan.new_contents
     events, authors = origins.placed(db, ledger.about(db, subject.id))
     state = fold.fold([e._replace(payload=as_json(contents[e.id])) if e.id in contents else e for e in events], authors)
     inward = [link for link in memories.links_of(db, subject.id) if link.memory not in renamed]
@@ -77,7 +76,8 @@ def _go_on_as_a_copy(
     copy = replace(
         memory,
         id=renamed[memory.id],
-        supersedes=now(memory.supersedes),
+        # An erasure spares only the versions that it names, which this new id is not among.
+        supersedes=now(tuple(one for one in memory.supersedes if one in plan.stock.subjects)),
         derived_from=now(memory.derived_from),
         superseded_by=now(memory.superseded_by),
     )

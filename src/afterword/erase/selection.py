@@ -49,8 +49,13 @@ def _meets(subject: Subject, conditions: Conditions) -> bool:
     if memory := subject.memory:
         session = (memory.source.locator or "").rpartition(":")[2]
         conversation = session if session == conditions.conversation else memory.source.conversation
-        # Every memory has a source's name, and "user" is the topic of none.
-        texts = [text for text in subject.texts if text != memory.source.name or ":" in text]
+        ours = {
+            label
+            for source in (memory.source, *memory.repeats)
+            if source.name in ("user", "agent", "assistant") or source.name.startswith(("model:", "import:"))
+            for label in (source.name, source.locator if ":" in source.name else None)
+        }
+        texts = [text for text in subject.texts if text not in ours]
         return conditions.fit(subject.project, conversation, to_ms(memory.observed), texts)
     # Rules, workflows and guards are set up to last, and are not what happened in some days.
     is_dated = subject.family == "checkpoint" or conditions.topic
@@ -65,7 +70,9 @@ def choose_meeting(plan: Plan, conditions: Conditions) -> None:
         if _meets(subject, conditions):
             plan.erased[subject.id] = CHOSEN
     for entry in stock.entries.values():
-        if conditions.fit(entry.project, talks[entry.conversation].id, entry.time, entry.texts):
+        # "Read" is not what a call is about, but the name of somebody's MCP server may be.
+        texts = entry.texts if entry.role or "__" in entry.texts[0] else entry.texts[1:]
+        if conditions.fit(entry.project, talks[entry.conversation].id, entry.time, texts):
             plan.erased[entry.id] = CHOSEN
         elif entry.role:
             spared.add(entry.conversation)

@@ -161,10 +161,10 @@ def _read_muted_beside(home: Home, path: Path) -> None:
     """A new file may be a fork of one that capture was off for. Reading that stores only which of its ids to keep out."""
     if archive.is_muted(home.db, clean(path.stem)) or not (muted := set(archive.muted(home.db))):
         return
-    for other in path.parent.glob("*.jsonl"):
-        if other.stem in muted:
+    with contextlib.suppress(OSError):
+        for name in {f"{one}.jsonl" for one in muted}.intersection(os.listdir(path.parent)):  # noqa: PTH208
             with contextlib.suppress(BadInput):
-                read_file(home, other, None, Ingested())
+                read_file(home, path.with_name(name), None, Ingested())
 
 
 def _note_unfinished(path: Path, file: BinaryIO, offset: int, total: Ingested) -> None:

@@ -34,7 +34,11 @@ def rewritten(value: Any, rewrite: Rewrite, name: str = "") -> Any:
         stated = f"{value['key']}={value['value']}"
         key, _, rest = (new := rewrite(stated)).partition("=")
         return value if new == stated else {"key": key, "value": rest or key}
-    return {inner: rewritten(part, rewrite, inner) for inner, part in value.items()}
+    # An event's own reason names things by id.
+    return {
+        inner: part if (name, inner) == ("", "reason") else rewritten(part, rewrite, inner)
+        for inner, part in value.items()
+    }
 
 
 def texts(value: Any, name: str = "") -> list[str]:

@@ -165,10 +165,14 @@ def leave_no_trace(db: Database, patience: float = 30.0) -> bool:
     with db.write(durable=True):
         index.purge(db)
     db.run("VACUUM")
-    deadline = time.monotonic() + patience
-    # SQLite waits for readers by itself, but gives up at once if another connection is checkpointing.
-    while db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-        if time.monotonic() >= deadline:
-            return False
-        time.sleep(_POLL)
-    return True
+    deadline, usual = time.monotonic() + patience, db.value("PRAGMA busy_timeout")
+    # In short tries: SQLite keeps writers out while it waits, and gives up at once if another connection is checkpointing.
+    db.run("PRAGMA busy_timeout = 200")
+    try:
+        while db.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(_POLL)
+        return True
+    finally:
+        db.run(f"PRAGMA busy_timeout = {int(usual)}")

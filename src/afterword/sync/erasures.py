@@ -13,9 +13,10 @@ import msgspec
 from afterword.erase import copies, erasure
 from afterword.erase.plan import Plan
 from afterword.home import Home
-from afterword.records import Memory
+from afterword.records import Memory, short
 from afterword.store import ledger, memories, origins, projection, sync, tombstones
 from afterword.store.database import Database
+from afterword.store.fold import SAVED
 from afterword.store.ledger import ERASED, PRIVATE, SHARED, Event, Stream
 from afterword.text.erased import Scrubber, Tombstone, tombstones_for
 
@@ -55,34 +56,44 @@ def finish(home: Home) -> list[str]:
     arrived = msgspec.convert(db.meta(_ARRIVED, {}), _Marks)
     for marks in msgspec.convert(db.meta(_ARRIVED_IN_FORMAT_1, {}), _Marks).values():
         arrived.setdefault("", []).extend(marks)
-    notes, edits = [], _edits_of_erased(db)
+    edits = _edits_of_erased(db)
     if not arrived and not edits:
         return []
 
     def fill(plan: Plan) -> None:
-        for memory in edits:
-            plan.erased[memory.id] = "an edit of an erased memory"
-            plan.tombstones[memory.id] = tombstones_for(memory.text)[:1]
-            plan.swept[memory.project or ""] += plan.tombstones[memory.id]
+        waiting = list(edits)
+        for memory in waiting:
+            if memory.id not in plan.erased:
+                plan.erased[memory.id] = "an edit of an erased memory"
+                plan.tombstones[memory.id] = tombstones_for(memory.text)[:1]
+                plan.swept[memory.project or ""] += plan.tombstones[memory.id]
+                later = memories.get_many(db, plan.stock.successors.get(memory.id, ())).values()
+                waiting += [one for one in later if one.privacy == memory.privacy and one.text]
         copies.hunt_marks(plan, {key: [*arrived.get(key, ()), *plan.swept[key]] for key in {*arrived, *plan.swept}})
 
-    notes += erasure.run(home, fill, "erased elsewhere").warnings
+    removed = erasure.run(home, fill, "erased elsewhere")
     with db.write():
         db.set_meta(_ARRIVED, None)
         db.set_meta(_ARRIVED_IN_FORMAT_1, None)
-    notes += [
-        f"The memory {memory.id[:8]} was an edit of one that had been erased, so it is erased too." for memory in edits
+    return removed.warnings + [
+        f"The memory {short(one.id)} was an edit of one that had been erased, so it is erased too."
+        for one in removed.erased
     ]
-    return notes + (finish(home) if edits else [])
 
 
 def _edits_of_erased(db: Database) -> list[Memory]:
     """Versions that the eraser did not know of. A teammate's erasure reaches only shared ones."""
     found = {}
     for memory, erased in memories.successors_of_erased(db):
-        erasures = [event for event in ledger.about(db, erased) if event.type == ERASED]
-        fitting = (event for event in erasures if (event.visibility == SHARED) == (memory.privacy == SHARED))
-        if any(isinstance(kept := event.content().get("kept"), list) and memory.id not in kept for event in fitting):
+        is_shared = memory.privacy == SHARED
+        saves, erasures = (
+            [e.content() for e in ledger.about(db, subject) if e.type == kind and (e.visibility == SHARED) == is_shared]
+            for subject, kind in ((memory.id, SAVED), (erased, ERASED))
+        )
+        # One that was shared after the erasure does not name the erased version to the team.
+        if any(erased in str(save.get("memory")) for save in saves) and any(
+            isinstance(kept := content.get("kept"), list) and memory.id not in kept for content in erasures
+        ):
             found[memory.id] = memory
     return list(found.values())
 

@@ -240,12 +240,21 @@ def _labels(lower: str, text: str) -> list[int]:
     )
 
 
+def _matches_at(pattern: re.Pattern[str], text: str, places: list[int]) -> Iterator[re.Match[str]]:
+    """A short value may hold another label, as in `a=1&token=…`. A long one is read once."""
+    done = 0
+    for at in places:
+        if at >= done and (match := pattern.match(text, at)):
+            done = match.end() if len(match[0]) > 200 else done
+            yield match
+
+
 def _spans(text: str, own: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, int, str]]:
     lower, labels = text.lower(), None
     for shape in _SHAPES:
         if any(map(lower.__contains__, shape.hints)):
             labels = _labels(lower, text) if labels is None and shape.hints == _AT_LABELS else labels
-            at_labels = filter(None, (shape.pattern.match(text, at) for at in labels or ()))
+            at_labels = _matches_at(shape.pattern, text, labels or [])
             for match in at_labels if shape.hints == _AT_LABELS else shape.pattern.finditer(text):
                 if shape.is_secret(match[1], text[match.start() : match.start(1)]):
                     quoted = match[1][0] in "\"'"

@@ -42,7 +42,6 @@ def summaries(home: Home, project: str, ended_by: datetime | None) -> Iterator[S
 def _episode(home: Home, conversation: Conversation, key: str) -> Memory | None:
     entries = [entry for _, entry in archive.timeline(home.db, conversation.number)]
     calls = [entry for entry in entries if isinstance(entry, ToolCall)]
-    # Citing a turn is what lets an erasure of the conversation reach the summary.
     cited = next((entry for entry in reversed(entries) if isinstance(entry, Turn)), None)
     if cited is None:
         return None
