@@ -37,6 +37,7 @@ SECRETS = [
             "| API key | `{}` |", "the token for staging is {}", "SESSION_KEY={}", "SECRET_FOR_PROD: {}",
             "- name: DB_PASSWORD\n  value: {}", "api_key: >-\n  {}", 'token: str = "{}"', 'os.environ["API_KEY"] = "{}"',
             "<password>{}</password>", "machine host login me password {}", "dckr_pat_{}", "tskey-auth-{}",
+            "here's my key: {}", "API key (prod): **{}**", "echo {} | docker login --password-stdin", 'auth=("me", "{}")',
             "npm config set //host/:_authToken {}", '"auth": "{}"',
         )
     ),

@@ -124,7 +124,7 @@ def test_deadlines_are_read_as_utc(plain, deadline):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["show", "nothing"], "no memory or turn"),
+        (["show", "nothing"], "no memory, turn or conversation"),
         (["recall", " "], "query is empty"),
         (["recall", "x", "--since", "soon"], "not a date"),
         (["list", "--project", "/no/such/folder"], "not a folder"),

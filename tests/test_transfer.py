@@ -278,24 +278,24 @@ def test_what_was_forgotten_or_erased_stays_so_and_a_whole_import_can_be_undone(
     assert user.files_holding("pelican") == []
 
 
-def test_an_export_keeps_conflicts_and_repeats(user, plain, tmp_path):
-    tabs = plain.remember("Use tabs for indentation in Go files.").id
-    plain.remember("Use tabs for indentation in Go files.", source="review")
-    plain.remember("Use spaces for indentation in Go files.")
-    plain.export(tmp_path / "all.jsonl")
+def test_an_export_keeps_conflicts_and_repeats(user, memory, tmp_path):
+    tabs = memory.remember("Use tabs for indentation in Go files.").id
+    memory.remember("Use tabs for indentation in Go files.", source="review")
+    memory.remember("Use spaces for indentation in Go files.")
+    memory.export(tmp_path / "all.jsonl")
     with Afterword(tmp_path / "second") as second:
         second.import_from(tmp_path / "all.jsonl")
-        assert len(second.conflicts(all_projects=True)) == len(plain.conflicts()) == 1
+        assert len(second.conflicts(all_projects=True)) == len(memory.conflicts()) == 1
         assert [source.name for source in second.show(tabs).repeats] == ["review"]
 
 
-def test_a_vault_is_read_for_what_it_says(user, plain, tmp_path):
+def test_a_vault_is_read_for_what_it_says(user, memory, tmp_path):
     (vault := tmp_path / "vault").mkdir()
     (vault / "MEMORY.md").write_text("How much memory the harbour service needs.\n")
     (vault / "Style.md").write_text("- [decision] Buttons are #ff6600, as told in #releases\n")
     (vault / "Flow.md").write_text("Export queue\n\n%%\n## Drawing\n```compressed-json\nN4KAkARALg\n```\n%%\n")
-    assert plain.import_from(vault).format == "notes"
-    assert sorted((found.text, found.tags) for found in plain.memories()) == [
+    assert memory.import_from(vault).format == "notes"
+    assert sorted((found.text, found.tags) for found in memory.memories()) == [
         ("Flow\nExport queue", ()),
         ("MEMORY\nHow much memory the harbour service needs.", ()),
         ("Style: Buttons are #ff6600, as told in #releases", ("releases",)),
@@ -307,22 +307,22 @@ def test_a_row_is_not_taken_for_the_header(user, tmp_path):
     assert "no column called text" in user.refused("import", table)
 
 
-def test_one_page_of_mem0_is_imported_with_a_warning(plain, tmp_path):
+def test_one_page_of_mem0_is_imported_with_a_warning(memory, tmp_path):
     (page := tmp_path / "mem0.json").write_text(json.dumps({"count": 2, "results": [{"memory": "Likes tea"}]}))
-    result = plain.import_from(page)
+    result = memory.import_from(page)
     assert (result.imported, "one page" in result.problems[0]) == (1, True)
 
 
-def test_claude_mem_keeps_its_worktrees_together_and_its_sensitive_mark(user, plain, tmp_path):
+def test_claude_mem_keeps_its_worktrees_together_and_its_sensitive_mark(user, memory, tmp_path):
     with contextlib.closing(sqlite3.connect(source := tmp_path / "claude-mem.db")) as db, db:
         db.execute("CREATE TABLE observations (id, project, type, title)")
         db.execute("INSERT INTO observations VALUES (1, ?, 'sensitive', 'Salaries')", [f"{user.folder.name}/issue-12"])
-    plain.set_config("privacy.allow_sensitive", True)
-    plain.import_from(source)
-    assert [(found.text, found.privacy) for found in plain.memories()] == [("Salaries", "sensitive")]
+    memory.set_config("privacy.allow_sensitive", True)
+    memory.import_from(source)
+    assert [(found.text, found.privacy) for found in memory.memories()] == [("Salaries", "sensitive")]
 
 
-def test_rules_that_claude_code_loads_from_agents_md_are_marked_so(user, plain):
+def test_rules_that_claude_code_loads_from_agents_md_are_marked_so(user, memory):
     (rules := user.folder / "AGENTS.md").write_text("- Never edit generated files.\n")
-    plain.import_from(rules)
-    assert plain.memories()[0].tags == ("loaded-by:claude", "loaded-by:codex")
+    memory.import_from(rules)
+    assert memory.memories()[0].tags == ("loaded-by:claude", "loaded-by:codex")

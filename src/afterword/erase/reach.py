@@ -93,6 +93,12 @@ def _in_the_ledger(plan: Plan) -> _Found:
             yield new.id, old.id, "an earlier version"
         elif new and old and link.relation == "derived_from":
             yield old.id, new.id, "derived from an erased memory"
+    hidden = defaultdict[tuple[str | None, str], list[str]](list)
+    for one in plan.stock.memories:
+        if one.status == "forgotten" and not one.supersedes:
+            hidden[one.project, one.text].append(one.id)
+    for one in plan.stock.memories:
+        yield from ((one.id, twin, "a forgotten copy") for twin in hidden.get((one.project, one.text), ()))
     for item in subjects.values():
         # A guard that the user turned on is their own decision, and outlives its lesson.
         is_own = item.family == "guard" and item.data.get("state") in ("on", "off")

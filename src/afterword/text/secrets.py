@@ -43,12 +43,23 @@ def _is_random(value: str) -> bool:
     value = value.strip("\"'")
     if len(value) < 12 or " " in value or _PLACEHOLDER.search(value) or _REFERENCE.match(value):
         return False
+    if re.match(r"v?\d+\.\d+\.\d|[a-z_]+=\w", value):  # a version, or something else's value
+        return False
     pieces = _PIECE.findall(value)
     is_hex = len(value) >= 16 and bool(re.fullmatch(r"[0-9a-fA-F-]+", value))
     is_unbroken = any(
         re.search(r"\d.*[a-z].*\d", run, re.IGNORECASE) for run in re.findall(r"[^\W_]{16,}", value[:200])
     )
     return is_hex or is_unbroken or (len(pieces) >= 5 and sum(map(len, pieces)) / len(pieces) < 2.9)
+
+
+def _is_no_id(value: str, label: str) -> bool:
+    """Commits and digests are hex too, so hex counts only straight after its label."""
+    if re.search(r"(?i)public|ssh-|sha\d|hash|digest|commit|id\b|cache", label):
+        return False
+    return not re.fullmatch(r"[0-9a-f-]+", value) or (
+        len(value) != 40 and bool(re.fullmatch(r"\S+(?: is| \(\w+\))?\W+", label))
+    )
 
 
 def _is_given(value: str) -> bool:
@@ -63,7 +74,7 @@ def _is_labelled(value: str, label: str) -> bool:
     quoted = value[0] in "\"'"
     value = value.strip("\"'\\").rstrip(".:)]}*")
     assigned = label.rstrip("\\").endswith("=") or quoted
-    is_chosen = bool(re.search(r"(?i:pass|pwd)|SECRET", label))  # by a person, so it may be anything
+    is_chosen = bool(re.search(r"(?i:pass|pw)|SECRET", label))  # by a person, so it may be anything
     if is_chosen and assigned and value.isdigit():
         return True
     if len(value) < 4 or _REFERENCE.match(value) or _PLACEHOLDER.search(value) or _TECHNICAL.fullmatch(value):
@@ -127,7 +138,7 @@ _NAME = (
 _NAME_HINTS = "pass pwd secret token credential key"
 _AT_LABELS = tuple(_NAME_HINTS.split())
 _NAME_ENDS = re.compile("|".join(_AT_LABELS))
-_STARTS_NAME = re.compile(f"{_NAME}|_key").match
+_STARTS_NAME = re.compile(f"{_NAME}|_key|(?<![a-z])(?:key|pass)").match
 _VALUE = r"(\"[^\"\n]{4,200}\"|'[^'\n]{4,200}'|[^\s\"'`,;]{4,2000})"
 _WORD = r"[\"'`]?([^\s\"'`,;<|]{6,2000})"
 _BLOB = r"[\"'`]?([\w.~+/=-]{12,2000})"
@@ -226,6 +237,26 @@ _SHAPES = (
         "password identified securestring",
         r"(?:\bPASSWORD|(?i:\b(?:with|encrypted|login) password|identified (?:with \w{1,40} )?by|ConvertTo-SecureString))"
         r" +\\?('[^'\n]{4,200}'|\"[^\"\n]{4,200}\")",
+    ),
+    _labelled(
+        "a password", "pass pw",
+        rf"(?:(?<![\w-])(?-i:pass|[Pp]w|PW)[:=] ?|password (?:- |(?=[A-Za-z]+\d+\S*(?:\s|$)))){_VALUE}",
+    ),
+    _labelled("a password", "password", rf"password[\"'] value={_VALUE}"),
+    _given("--password-stdin sudo", r"\becho +(?:-n +)?([^\s|]{4,200}) *\| *(?:sudo -S|[^\n|]{0,100}--password-stdin)"),
+    _given("storepass keypass requirepass", rf"(?: -storepass| -keypass|\brequirepass) +(?=\S*\d){_VALUE}"),
+    _given(
+        "ldap zip twine",
+        rf"\b(?:ldap[a-z]{{3,6}}{_ARGUMENTS} -w|(?:un)?zip{_ARGUMENTS} -P|twine upload{_ARGUMENTS} -p) +{_VALUE}",
+    ),
+    _given("auth", r"(?:\bauth ?= ?|BasicAuth)\([\"'][^\"'\n]{1,80}[\"'], ?[\"']([^\"'\n]{4,200})"),
+    _random("a password or key", "login session= signature=", rf"(?:\bvault login |[\"']session=|-signature=){_BLOB}"),
+    # Whatever the words between, a long random string soon after such a word is what the word means.
+    _Shape(
+        "a password or key",
+        _AT_LABELS,
+        rf"(?i:{_NAME}|_key|key|pass)[^\n]{{0,40}}?\n?[ \t]{{0,8}}(?<![\w/.+-])(?=[A-Za-z0-9+/]{{20}})([\w+/-]{{20,2000}}=*)",
+        lambda value, label: _is_random(value) and _is_no_id(value, label),
     ),
     _given("machine", r"\bmachine \S{1,200}\s+login \S{1,200}\s+password (\S{4,200})"),
 )  # fmt: skip
