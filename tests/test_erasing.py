@@ -3,14 +3,17 @@
 import contextlib
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from afterword import Afterword, BadInput
 from afterword.erase import erasure, redaction
+from afterword.ingest import repository
 from afterword.store import archive, scrub
 
 EVERYDAY = "Now let me run the tests to verify everything works."
@@ -88,6 +91,35 @@ def test_a_remembered_command_is_not_erased_from_the_calls_that_run_it(user, pla
     assert rows(user, "SELECT summary FROM tool_calls") == [(command,)] * 2
 
 
+@pytest.mark.parametrize("made_in_a_conversation", [True, False])
+def test_an_erased_commit_is_not_read_from_git_again(user, plain, made_in_a_conversation):
+    subject, body = (
+        "Refund the quokka account",
+        "It was charged twice in May, because the retry job did not check the ledger.",
+    )
+
+    def commit(name, *message):
+        (user.folder / name).write_text(name)
+        user.git("-C", user.folder, "add", name)
+        user.git(
+            "-C", user.folder, "-c", "user.name=x", "-c", "user.email=x@x.test", "commit", "-m", "\n\n".join(message)
+        )
+        return (user.folder / ".git" / (user.folder / ".git/HEAD").read_text().split()[1]).read_text()[:7]
+
+    def read_git():
+        repository.read(plain._home, plain._project(None, writing=True))
+
+    made = commit("a.py", subject, body)
+    if made_in_a_conversation:
+        call = ("Bash", {"command": f'git commit -m "{subject}\n\n{body}"'}, f"[main {made}] {subject}", False)
+        plain.ingest(user.talk(("user", "Commit it."), call))
+    read_git()
+    plain.forget(turn_with(user, "quokka"), erase=True)
+    commit("b.py", "Round to cents", "The penguin totals drifted, because each line was rounded before summing.")
+    read_git()
+    assert (user.files_holding("quokka"), len(plain.recall("penguin"))) == ([], 1)
+
+
 def test_an_episode_goes_alone_and_does_not_come_back(user, plain):
     turns = [("user", "Build it."), *(shell(f"make part{n}") for n in range(3)), ("assistant", "All parts are built.")]
     plain.ingest(user.talk(*turns, day="2026-05-01"))
@@ -147,12 +179,14 @@ def test_a_reader_that_holds_the_log_only_delays_the_end(user, plain, monkeypatc
     assert (erasure.is_unfinished(plain._home), user.files_holding("quokka")) == (False, [])
 
 
-def test_a_rescan_is_offered_until_it_has_run(user, plain):
+def test_a_rescan_is_offered_after_an_upgrade_until_it_has_run(plain, tmp_path):
     assert redaction.offer(plain._home) is None
-    rows(user, "INSERT INTO meta VALUES ('rescan due', 'true')")
-    assert "afterword rescan" in redaction.offer(plain._home)
-    user.ask("rescan", "--yes")
-    assert redaction.offer(plain._home) is None
+    (home := tmp_path / "upgraded").mkdir()
+    shutil.copyfile(Path(__file__).parent / "data/upgrade/memory.db", home / "memory.db")
+    with Afterword(home) as upgraded:
+        assert "afterword rescan" in redaction.offer(upgraded._home)
+        upgraded.rescan()
+        assert redaction.offer(upgraded._home) is None
 
 
 # Every column that can hold text is in one of these, or in `scrub.PLACES`.

@@ -126,6 +126,32 @@ def test_a_conflict_is_resolved_side_by_side(page, server, memory):
     assert (len(texts(memory)), memory.conflicts()) == (2, [])
 
 
+def test_the_erase_dialog_shows_the_plan_offers_look_alikes_and_takes_a_call(page, server, memory, user):
+    line, calls = (
+        "Zanzibar pays every invoice late.",
+        [("Bash", {"command": c}, "", False) for c in ("dun walrus", "ls")],
+    )
+    memory.ingest(user.talk(("user", "Chase them."), *calls, ("assistant", f"Noted. {line}")))
+    chosen = memory.remember(line).id
+    memory.remember(line, project=user.project("other"))
+
+    visit(page, server, "conversation/one")
+    page.locator("details.calls summary").click()
+    page.get_by_role("button", name="Erase call…").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("tool call (chosen): dun walrus")
+    press(page, "Erase for good")
+    expect(page.locator("details.calls summary")).to_contain_text("1 tool call")
+
+    visit(page, server, f"memory/{chosen}")
+    press(page, "Erase…")
+    expect(page.get_by_role("dialog")).to_contain_text("turn (it quotes erased text)")
+    page.get_by_role("checkbox", name="in another project").check()
+    expect(page.get_by_role("dialog").get_by_text("(chosen)")).to_have_count(2)
+    press(page, "Erase for good")
+    expect(page.get_by_text("Nothing is remembered yet")).to_be_visible()
+    assert user.files_holding("Zanzibar") == user.files_holding("walrus") == []
+
+
 def test_erasing_asks_first_and_leaves_no_trace(page, server, memory, user):
     memory.ingest(
         user.talk(("user", "From now on, always bill the Zanzibar office in euros."), ("assistant", "Noted."))

@@ -15,6 +15,8 @@ from functools import partial
 from afterword.erase.plan import Plan
 from afterword.erase.reach import cited_turns, sources_of
 from afterword.erase.stock import Subject
+from afterword.ingest.commits import message_in
+from afterword.records import COMMIT
 from afterword.store import fields
 from afterword.store.fields import Rewrite
 from afterword.store.scrub import Archived
@@ -26,7 +28,7 @@ from afterword.times import to_ms
 _LONG = 20
 _SHORT = 8
 _FEW = 5
-_A_PERSONS_OWN = 10
+_FEWEST_TO_KEEP_OUT = {"user": 10, COMMIT: _SHORT}  # of a whole turn, by its role
 _MOST_CONVERSATIONS = 2
 _QUOTE = "it quotes erased text"
 
@@ -119,7 +121,10 @@ def _passages(plan: Plan) -> dict[str, _Passage]:
     for identifier in plan.erased:
         entry, subject = plan.stock.entries.get(identifier), plan.stock.subjects.get(identifier)
         if entry and entry.role:
-            add(entry.gist, partial(_Origin, identifier, entry.project, time=entry.time, turn=entry))
+            # Without its hash, which git's own log spells otherwise.
+            message = message_in(entry.gist)
+            said = f"{message.subject}\n{message.body}" if entry.role == COMMIT else entry.gist
+            add(said, partial(_Origin, identifier, entry.project, time=entry.time, turn=entry))
         elif subject and (memory := subject.memory) and (sources := sources_of(memory)):
             turns = frozenset(turn for one in sources for turn in cited.get((one.conversation, one.turn), ()))
             for text in dict.fromkeys([memory.text, *(one.quote for one in sources if one.quote)]):
@@ -163,10 +168,8 @@ def _judge(plan: Plan, passage: _Passage, origin: _Origin) -> Iterator[str]:
             plan.look_alikes.setdefault(holder.id, "the same wording" + ("" if is_near else ", in another project"))
     if is_everyday:
         return
-    is_telling = not origin.turn or length >= _LONG or (origin.is_whole and plan.topic is not None)
-    is_telling = is_telling or bool(
-        origin.is_whole and origin.turn and origin.turn.role == "user" and length >= _A_PERSONS_OWN
-    )
+    fewest = _FEWEST_TO_KEEP_OUT.get(origin.turn.role, _LONG) if origin.turn and origin.is_whole else _LONG
+    is_telling = not origin.turn or length >= fewest or (origin.is_whole and plan.topic is not None)
     if is_telling or not stays:
         plan.swept[origin.project].append(passage.mark)
     if is_telling and not stays and (origin.is_whole or length >= _LONG):
