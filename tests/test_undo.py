@@ -111,11 +111,10 @@ def test_every_operation_can_be_undone_and_redone(user, clock, seed):
             written = memory.log(limit=count)
             kinds |= {entry.type for entry in written}
             after = state(memory)
-            assert len(
-                memory.undo(
-                    written[0].run or dice.choice([e for e in written if e.type != "memory.linked"] or written).id
-                )
-            ) == len(written)
+            target = written[0].run or dice.choice(written).id
+            # A link that came with a save would be undone alone.
+            target = next((event.id for event in written if event.type == fold.SAVED and not event.run), target)
+            assert len(memory.undo(target)) == len(written)
             # An undone save stays in the history, as forgotten.
             assert state(memory, {one.id for one in before[0]}) == before, name
             if dice.random() < 0.7:
