@@ -111,7 +111,10 @@ def test_every_operation_can_be_undone_and_redone(user, clock, seed):
             written = memory.log(limit=count)
             kinds |= {entry.type for entry in written}
             after = state(memory)
-            assert len(memory.undo(written[0].run or dice.choice(written).id)) == len(written)
+            target = written[0].run or dice.choice(written).id
+            # A link that came with a save would be undone alone.
+            target = next((event.id for event in written if event.type == fold.SAVED and not event.run), target)
+            assert len(memory.undo(target)) == len(written)
             # An undone save stays in the history, as forgotten.
             assert state(memory, {one.id for one in before[0]}) == before, name
             if dice.random() < 0.7:
@@ -137,3 +140,18 @@ def test_an_erasure_cannot_be_undone_and_nothing_is_undone_twice(user):
         memory.forget(saved.id, erase=True)
         with pytest.raises(BadInput, match="Erasing cannot be undone"):
             memory.undo(memory.log()[0].id)
+
+
+def test_undoing_a_link_leaves_the_memory(plain):
+    plain.remember("Use tabs for indentation in Go files.")
+    spaces = plain.remember("Use spaces for indentation in Go files.").id
+    plain.undo(next(event.id for event in plain.log(memory=spaces) if event.type == "memory.linked"))
+    assert (plain.show(spaces).status, plain.conflicts()) == ("active", [])
+
+
+def test_a_middle_version_cannot_be_undone_into_two_current_ones(plain):
+    second = plain.edit(plain.remember("Timeouts are five seconds.").id, "Timeouts are six seconds.").id
+    third = plain.edit(second, "Timeouts are nine seconds.").id
+    with pytest.raises(BadInput, match=f"since been replaced by {third[:8]}"):
+        plain.undo(plain.log(memory=second)[-1].id)
+    assert [found.id for found in plain.memories()] == [third]
