@@ -45,6 +45,11 @@ def eventually(condition):
     raise AssertionError("it never happened")
 
 
+def listing_imports(hook):
+    at = hook.index("-I")
+    return [*hook[:at], "-X", "importtime", *hook[at:]]
+
+
 def kill_soon(process, chance, within):
     time.sleep(chance.uniform(0, within))
     process.kill()
@@ -165,14 +170,14 @@ def test_a_hook_exits_0_when_the_package_is_gone_or_the_store_is_junk(user, conn
 
 
 def test_a_hook_imports_nothing_but_itself(user, connected):
-    python_path, *rest = user.hook("Stop")
-    done = subprocess.run([python_path, "-X", "importtime", *rest], input=b"{}", env=user.env, capture_output=True)
+    done = subprocess.run(listing_imports(user.hook("Stop")), input=b"{}", env=user.env, capture_output=True)
     imported = [line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()]
     assert set(imported[imported.index("afterword") :]) <= {
         "afterword",
         "afterword.hooks",
         "afterword.hooks.client",
         "afterword.wire",
+        "afterword.unix_socket",
         "_socket",
     }
 
@@ -180,9 +185,10 @@ def test_a_hook_imports_nothing_but_itself(user, connected):
 def test_a_hook_with_no_worker_loads_no_model_and_no_judgement(user, connected):
     connected.remember("The walrus guards the gate.")
     user.ask("worker", "stop")
-    python_path, *rest = user.hook("UserPromptSubmit")
     payload = json.dumps({"cwd": str(user.folder), "prompt": "what does the walrus guard?"}).encode()
-    done = subprocess.run([python_path, "-X", "importtime", *rest], input=payload, env=user.env, capture_output=True)
+    done = subprocess.run(
+        listing_imports(user.hook("UserPromptSubmit")), input=payload, env=user.env, capture_output=True
+    )
     assert b"guards the gate" in done.stdout
     assert (b"onnxruntime" in done.stderr, b"afterword.judgement" in done.stderr) == (False, False)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -13,10 +14,11 @@ from typing import Any
 import msgspec
 
 from afterword import system, wire
-from afterword.errors import AfterwordError
+from afterword.errors import AfterwordError, WorkerLost
 
 LOCK = "worker.lock"
 _POLL = 0.02
+_DYING = 5.0
 
 
 def python_command(*arguments: str) -> list[str]:
@@ -26,20 +28,15 @@ def python_command(*arguments: str) -> list[str]:
 
 def process_id(home: Path) -> int | None:
     """Of the process that holds the worker's lock. 0 if it has only just taken it."""
-    if not system.HAS_WORKER or not (home / LOCK).exists():
-        return None
-    with system.file_lock(home / LOCK, wait=False) as held:
-        return None if held is not None else int((home / LOCK).read_text(encoding="ascii") or 0)
+    return int((home / LOCK).read_text(encoding="ascii") or 0) if system.is_locked(home / LOCK) else None
 
 
 def start(home: Path) -> None:
     """Returns at once. Of several that start together, all but one find another answering and exit."""
-    if not system.HAS_WORKER:
-        return
-    if connection := wire.connect(str(home), 0.2):
-        connection.close()
-    else:
-        check_on(home)
+    with contextlib.suppress(TimeoutError):
+        if wire.ask(str(home), ["ping"], b"", 0.2)[:1] == wire.ANSWERED:
+            return
+    check_on(home)
 
 
 def check_on(home: Path) -> None:
@@ -49,39 +46,61 @@ def check_on(home: Path) -> None:
     # One BLAS thread: our matrices are small, and idle threads spin.
     environment = os.environ | {"ORT_DISABLE_TELEMETRY": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"}
     child = subprocess.Popen(
-        command, stdin=quiet, stdout=quiet, stderr=quiet, cwd="/", env=environment, start_new_session=True
+        command, stdin=quiet, stdout=quiet, stderr=quiet, cwd=os.sep, env=environment, **system.detached()
     )
     threading.Thread(target=child.wait, daemon=True).start()
 
 
-def ask(home: Path, request: str, body: object = None, timeout: float | None = 5.0) -> Any:
-    """The worker's JSON reply, or None if there is no worker or it declined."""
-    connection = wire.connect(str(home), timeout)
-    if connection is None:
-        return None
+def ask(home: Path, kind: str, body: bytes = b"", request: int = 0) -> bytes | None:
+    """The worker's reply, or None if there is no worker or it declined. One that is frozen is replaced."""
     try:
-        reply = wire.exchange(connection, [request], msgspec.json.encode(body))
-    except TimeoutError as error:
-        raise AfterwordError("The worker does not answer. Run `afterword worker stop` and try again.") from error
-    return msgspec.json.decode(reply[1:]) if reply[:1] == wire.ANSWERED else None
+        reply = wire.ask_patiently(str(home), [kind, str(request)], body)
+    except TimeoutError:
+        replace(home)
+        reply = b""
+    if not reply:
+        raise WorkerLost("The worker stopped before it had answered. Try again.")
+    return reply[1:] if reply[:1] == wire.ANSWERED else None
 
 
 def ensure(home: Path, patience: float) -> dict[str, Any] | None:
     """Start the worker if need be, and return its state once it answers."""
     deadline, next_start = time.monotonic() + patience, 0.0
-    while system.HAS_WORKER and time.monotonic() < deadline:
-        try:
-            state: dict[str, Any] | None = ask(home, "state")
-        except AfterwordError:
-            stop(home)
-            continue
-        if state:
-            return state
+    while time.monotonic() < deadline:
+        with contextlib.suppress(WorkerLost):
+            if reply := ask(home, "state"):
+                return msgspec.json.decode(reply, type=dict[str, Any])
         if time.monotonic() >= next_start and process_id(home) is None:
             start(home)
             next_start = time.monotonic() + 3
         time.sleep(_POLL)
     return None
+
+
+def replace(home: Path) -> None:
+    """Kill a worker that does not answer. Once this returns, it can commit nothing more."""
+    if process := process_id(home):
+        system.kill(process)
+        _await_end(home, process)
+    check_on(home)
+
+
+def replace_if_frozen(home: Path) -> None:
+    try:
+        wire.ping(str(home))
+    except TimeoutError:
+        replace(home)
+
+
+def stop_if_outdated(home: Path) -> None:
+    """Before an upgrade, after which a worker of an earlier release would go on writing in its own format."""
+    with contextlib.suppress(TimeoutError):
+        # One of ours may be starting, and not listen yet.
+        for _ in range(50):
+            if process_id(home) is None or wire.ping(str(home))[:1] == wire.ANSWERED:
+                return
+            time.sleep(_POLL)
+    stop(home)
 
 
 def stop(home: Path) -> bool:
@@ -90,14 +109,23 @@ def stop(home: Path) -> bool:
         return False
     patience = time.monotonic() + 3
     while (process := process_id(home)) is not None:
-        if time.monotonic() > patience + 5:
-            raise AfterwordError(f"The worker (process {process}) cannot be stopped. End it by hand.")
-        try:
-            if process and time.monotonic() > patience:
-                system.kill(process)
-            else:
-                ask(home, "stop", timeout=1)
-        except AfterwordError:
-            pass
-        time.sleep(_POLL)
+        if process and time.monotonic() > patience:
+            system.kill(process)
+            _await_end(home, process)
+        elif time.monotonic() > patience + _DYING:
+            raise AfterwordError(f"Another program has locked {home / LOCK}. End it, and try again.")
+        else:
+            with contextlib.suppress(TimeoutError):
+                wire.ask(str(home), ["stop"], b"", 1)
+            time.sleep(_POLL)
     return True
+
+
+def _await_end(home: Path, process: int) -> None:
+    deadline = time.monotonic() + _DYING
+    while process_id(home) == process:
+        if time.monotonic() > deadline:
+            raise AfterwordError(
+                f"The worker (process {process}) does not answer and cannot be stopped. End it by hand."
+            )
+        time.sleep(_POLL)

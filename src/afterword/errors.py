@@ -15,3 +15,11 @@ class StoreBusy(AfterwordError):
 
 class StoreDamaged(AfterwordError):
     """The file or its ledger is not what we wrote."""
+
+
+class StoreReadOnly(AfterwordError):
+    """This process may not write to the home, as in an agent's sandbox."""
+
+
+class WorkerLost(AfterwordError):
+    """The worker died or froze after it was sent a request, which it may or may not have carried out."""

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from afterword.errors import AfterwordError, BadInput
+from afterword.system import flush_to_disk
 
 
 @contextlib.contextmanager
@@ -24,7 +25,7 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.touch(0o600)
         yield scratch
         with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
+            flush_to_disk(written.fileno())
         if target.exists():
             scratch.chmod(stat.S_IMODE(target.stat().st_mode))
         scratch.replace(target)

@@ -1,19 +1,27 @@
 """Talking to the worker. Hooks import this at every event, so it imports only what is built into the interpreter.
 
-A request is a line of NUL-separated fields and then a body, ended by closing the sending side. The reply starts with
-ANSWERED, or with DECLINED if the caller should do the work itself.
+Each side of a connection sends one message. A request is a line of NUL-separated fields and then a body. The reply starts
+with ANSWERED, or with DECLINED if nothing was done and the caller should do the work itself. It is empty if the worker
+died. Workers and callers of different releases meet at an upgrade, so the first field is always the build.
 """
 
-import _socket
 import sys
 
 if sys.platform == "win32":
     import nt as system
+
+    from afterword.windows.pipe import Connection as Connection
+    from afterword.windows.pipe import open_connection
 else:
     import posix as system
 
+    from afterword.unix_socket import Connection as Connection
+    from afterword.unix_socket import open_connection
+
 ANSWERED, DECLINED = b"+", b"-"
-_LONGEST_ADDRESS = 100
+# A worker that is busy still answers a ping from another thread. One that does not within this time is frozen.
+_PING_EVERY, _PING_TIMEOUT = 1.0, 2.5
+_MOST_PINGS = 600
 
 
 def build() -> str:
@@ -21,49 +29,38 @@ def build() -> str:
     return str(system.stat(__file__).st_mtime_ns)
 
 
-def address(home: str) -> str:
-    path = f"{home}/worker.sock"
-    encoded = path.encode("utf-8", "surrogateescape")
-    if len(encoded) <= _LONGEST_ADDRESS or sys.platform == "win32":
-        return path
-    return f"/tmp/afterword-{system.getuid()}/{int.from_bytes(encoded) % (2**89 - 1):x}.sock"
+def new_request() -> int:
+    """An id, by which a request that arrives twice is carried out once."""
+    return int.from_bytes(system.urandom(8)) >> 1
 
 
-def is_private(path: str) -> bool:
-    """Whether the socket's folder is ours alone, as one under /tmp might not be."""
-    if not path.startswith("/tmp/afterword-") or sys.platform == "win32":
-        return True
-    folder = system.lstat(path.rpartition("/")[0])
-    return folder.st_uid == system.getuid() and not folder.st_mode & 0o077
+def ask(home: str, fields: list[str], body: bytes, timeout: float) -> bytes:
+    """With no worker, the reply is DECLINED. Raises `TimeoutError` if it is too slow."""
+    return _exchange(home, fields, body, timeout, 0)
 
 
-def connect(home: str, timeout: float | None) -> "_socket.socket | None":
-    """None if no worker is listening."""
-    if sys.platform == "win32":
-        return None
-    connection = _socket.socket(_socket.AF_UNIX)
+def ask_patiently(home: str, fields: list[str], body: bytes) -> bytes:
+    """For work that may take minutes. Raises `TimeoutError` within seconds if the worker is frozen."""
+    return _exchange(home, fields, body, _PING_EVERY, _MOST_PINGS)
+
+
+def ping(home: str) -> bytes:
+    return ask(home, ["ping"], b"", _PING_TIMEOUT)
+
+
+def _exchange(home: str, fields: list[str], body: bytes, timeout: float, pings: int) -> bytes:
+    connection = open_connection(home, timeout)
+    if connection is None:
+        return DECLINED
     try:
-        path = address(home)
-        connection.settimeout(timeout)
-        if is_private(path):
-            connection.connect(path)
-            return connection
-    except OSError:
-        pass
-    connection.close()
-    return None
-
-
-def exchange(connection: "_socket.socket", fields: list[str], body: bytes) -> bytes:
-    """The reply, which is empty if the worker died. Raises `TimeoutError` if it is too slow."""
-    parts = []
-    try:
-        connection.sendall("\0".join([build(), *fields]).encode() + b"\n" + body)
-        connection.shutdown(_socket.SHUT_WR)
-        while part := connection.recv(1 << 16):
-            parts.append(part)
+        connection.send("\0".join([build(), *fields]).encode() + b"\n" + body)
+        for _ in range(pings):
+            try:
+                return connection.receive()
+            except TimeoutError:
+                ping(home)
+        return connection.receive()
     except ConnectionError:
         return b""
     finally:
         connection.close()
-    return b"".join(parts)

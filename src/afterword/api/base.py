@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
-from afterword import projects
+from afterword import background, projects, system
 from afterword.errors import BadInput
 from afterword.home import Home, home_path
 from afterword.projects import Folder, Project
+from afterword.session import spool
+from afterword.store.database import needs_upgrade
 from afterword.store.memories import Scope
 from afterword.text.clean import clean
 from afterword.times import parse_past, to_ms, utc_now
@@ -26,8 +30,13 @@ def uses_models(method: Method) -> Method:
     Its arguments must survive JSON, with `project` the only path. Its return type must be one that msgspec can decode,
     and importable from the method's module at run time.
     """
+
+    @functools.wraps(method)
+    def routed(self: Base, /, *arguments: Any, **options: Any) -> object:
+        return self._with_models(method, arguments, options)
+
     USES_MODELS.add(method.__name__)
-    return method
+    return cast("Method", routed)
 
 
 def check_limit(limit: int | None, offset: int = 0) -> int:
@@ -37,9 +46,23 @@ def check_limit(limit: int | None, offset: int = 0) -> int:
     return -1 if limit is None else limit
 
 
+def _upgrade(home: Path) -> None:
+    """Others wait here for as long as it takes, where they would give up on the store's own lock."""
+    background.stop_if_outdated(home)
+    with system.file_lock(lock := home / "upgrade.lock"):
+        Home(home).close()
+    with contextlib.suppress(OSError):
+        lock.unlink()
+
+
 class Base:
     def __init__(self, home: str | os.PathLike[str] | None = None, *, clock: Callable[[], datetime] = utc_now) -> None:
-        self._home = Home(home_path(home), clock=clock)
+        path = home_path(home)
+        if needs_upgrade(path / "memory.db"):
+            _upgrade(path)
+        self._home = Home(path, clock=clock)
+        self._home.db.when_kept_waiting = functools.partial(background.replace_if_frozen, path)
+        spool.drain_if_free(self._home)
 
     def __enter__(self) -> Self:
         return self
@@ -50,6 +73,11 @@ class Base:
     def close(self) -> None:
         """Close the store. Leaving a `with` block does this."""
         self._home.close()
+
+    def _with_models(
+        self, method: Callable[..., object], arguments: tuple[Any, ...], options: dict[str, Any]
+    ) -> object:
+        return method(self, *arguments, **options)
 
     def _folder(self, project: Folder) -> str:
         """Where the caller is: the folder that was given, else the root of the project that was named."""

@@ -6,34 +6,35 @@ import contextlib
 import functools
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
 
-from afterword import __version__
 from afterword.api import Afterword
+from afterword.api.remote import Remote
+from afterword.cli import terminal
+from afterword.cli.root import in_our_spelling, root
 from afterword.errors import BadInput
 from afterword.ingest.files import Progress
 from afterword.text.clean import clean, decode, read_text
-from afterword.worker.calls import prefer_worker
 
-# In the order that `--help` shows them.
+# In the order that `--help-all` shows them.
 SECTIONS = EVERYDAY, SETTING_UP, CORRECTING, MOMENTS, LEARNING, KNOWLEDGE, JUDGEMENT, SHARING, STORE = (
     "Everyday", "Setting up", "Correcting", "At the right moment", "Learning", "Knowledge", "Judgement",
     "Sharing and moving", "The store",
 )  # fmt: skip
+root.sections = {section: [] for section in SECTIONS}
 
 
-class _Root(click.Group):
-    sections: dict[str, list[str]] = {section: [] for section in SECTIONS}  # noqa: RUF012 - there is one root
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Given to a command that the worker runs for another process."""
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for section, names in self.sections.items():
-            if names:
-                with formatter.section(section):
-                    formatter.write_dl([(f"{name:<12}", self.commands[name].get_short_help_str(100)) for name in names])
+    memory: Afterword
+    page: Callable[[str], None]
 
 
 class _Command(click.Command):
@@ -44,16 +45,10 @@ class _Command(click.Command):
         )
         known = {flag for parameter in self.get_params(ctx) for flag in (*parameter.opts, *parameter.secondary_opts)}
         first, rest = (args[0], args[1:]) if args else ("", [])
-        is_text = first.startswith("-") and first.partition("=")[0] not in known and "--" not in args
+        is_text = first.startswith("-") and in_our_spelling(first.partition("=")[0]) not in known and "--" not in args
         if takes_text and is_text and (not rest or rest[0].startswith("--")):
             args = [*rest, "--", first]
         return super().parse_args(ctx, args)
-
-
-@click.group(cls=_Root, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
-@click.version_option(__version__, message="afterword %(version)s")
-def root() -> None:
-    """Long-term memory for coding agents. Start with `afterword setup`."""
 
 
 class Run:
@@ -61,17 +56,20 @@ class Run:
 
     def __init__(self, *, as_json: bool, yes: bool, project: str | None) -> None:
         self.as_json, self.yes, self.project = as_json, yes, project
+        self._context = click.get_current_context()
+        self._caller = self._context.find_object(Caller)
 
     @functools.cached_property
     def memory(self) -> Afterword:
-        return click.get_current_context().with_resource(prefer_worker(Afterword()))
+        return self._caller.memory if self._caller else self._context.with_resource(Remote())
 
     def show(self, value: object, text: str | Callable[[], str]) -> None:
         """Print the value with `--json`, else the text."""
         if self.as_json:
             click.echo(msgspec.json.format(msgspec.json.encode(value, enc_hook=str), indent=2).decode())
         elif shown := text if isinstance(text, str) else text():
-            click.echo(shown)
+            is_coloured = sys.stdout.isatty() and self._context.color is not False
+            (self._caller.page if self._caller else terminal.page)(shown if is_coloured else click.unstyle(shown))
 
     def warn(self, text: str) -> None:
         click.echo(clean(text), err=True)
@@ -82,6 +80,8 @@ class Run:
             return
         if not sys.stdin.isatty():
             raise BadInput(f"{question} Nothing was changed: add --yes to confirm.")
+        if self._caller:
+            raise click.Abort  # the worker then leaves the command to the process that has the terminal
         click.confirm(question, abort=True, err=True)
 
     def read(self, path: str) -> str:
@@ -109,7 +109,7 @@ def group(name: str, section: str, about: str) -> click.Group:
     """A command that has subcommands. Pass it to `command` in place of a section."""
     made = click.Group(name, help=about)
     root.add_command(made)
-    _Root.sections[section].append(name)
+    root.sections[section].append(name)
     return made
 
 
@@ -128,7 +128,7 @@ def command(name: str, under: str | click.Group) -> Callable[[Callable[..., None
             click.Option(["--yes", "-y"], is_flag=True, help="Answer yes to any question."),
         ]
         if isinstance(under, str):
-            _Root.sections[under].append(name)
+            root.sections[under].append(name)
         (root if isinstance(under, str) else under).add_command(made)
         return made
 

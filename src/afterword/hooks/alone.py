@@ -4,23 +4,46 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from afterword import background, problems
 from afterword.home import Home
-from afterword.session.hook import answer
+from afterword.hosts.registry import HOSTS
+from afterword.session import hook, spool
+from afterword.session.delivery import Delivery
+from afterword.store.database import needs_upgrade
 
 
-def answer_alone(folder: str, host: str, event: str, off: list[str], payload: bytes, *, deaf: bool) -> bytes:
+def answer_alone(
+    folder: str,
+    host: str,
+    event: str,
+    off: list[str],
+    payload: bytes,
+    request: int,
+    deliver: Callable[[bytes], None],
+    *,
+    from_plugin: bool,
+) -> None:
     path = Path(folder)
+    store = path / "memory.db"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
+        # A conversation that was open during `uninstall --purge` still has its hooks.
+        if not (store.exists() or from_plugin or HOSTS[host].registered()[0]):
+            return
+        if needs_upgrade(store):
+            # That outlasts any hook's deadline, so it is left to the worker.
+            hook.pass_over(path, host, event, off, payload)
+            background.start(path)
+            return
         with contextlib.closing(Home(path, models="none", patience=0.3)) as home:
-            if deaf:
-                background.check_on(path)
-            else:
-                background.start(path)
-            return answer(home, host, event, off, payload)
+            background.start(path)
+            spool.drain_if_free(home)
+            delivery = Delivery(request)
+            deliver(hook.answer(home, host, event, off, payload, delivery))
+            delivery.confirm(home)
     except Exception as error:  # noqa: BLE001 - a process edge
         problems.record(path, f"{event} hook", error)
-        return b""
+        hook.pass_over(path, host, event, off, payload)

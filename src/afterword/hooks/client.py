@@ -42,37 +42,48 @@ def _read_input() -> bytes:
     return b"".join(parts) if size <= _LONGEST_INPUT else b""
 
 
-def _answer(home: str, host: str, event: str) -> bytes:
+def _print(output: bytes) -> None:
+    while output:
+        output = output[system.write(1, output) :]
+
+
+def _answer(package: str, home: str, host: str, event: str) -> None:
     stopping = event in ("Stop", "AfterAgent")
-    _thread.start_new_thread(_leave_after, (_STOP_DEADLINE if stopping else _DEADLINE,))
+    allowed = _STOP_DEADLINE if stopping else _DEADLINE
+    deadline = time.monotonic() + allowed
+    _thread.start_new_thread(_leave_after, (allowed,))
     payload = _read_input()
     # Our own LLM calls set this, so that they are neither recorded nor given memories.
     if not payload or _variable("AFTERWORD_INSIDE"):
-        return b""
+        return
     off = [
         name for name in ("capture", "inject") if _variable(f"AFTERWORD_{name.upper()}") in ("off", "0", "false", "no")
     ]
-    deaf = False
-    if connection := wire.connect(home, _STOP_DEADLINE - 1 if stopping else _WORKER_TIMEOUT):
-        try:
-            reply = wire.exchange(connection, ["hook", host, event, ",".join(off)], payload)
-            if reply[:1] == wire.ANSWERED:
-                return reply[1:]
-        except TimeoutError:
-            deaf = True
+    request, timeout = wire.new_request(), _STOP_DEADLINE - 1 if stopping else _WORKER_TIMEOUT
+    try:
+        reply = wire.ask(home, ["hook", str(request), host, event, ",".join(off)], payload, timeout)
+    except TimeoutError:
+        reply = b""
+    if reply[:1] == wire.ANSWERED:
+        if output := reply[1:]:
+            _print(output)
+            # Only now does it count as shown. Waiting for the reply makes sure that the next hook knows.
+            wire.ask(home, ["delivered", str(request)], b"", _WORKER_TIMEOUT)
+        return
     import site
 
     site.main()
+    from afterword import system as calls
+
+    calls.exit_after(max(0.001, deadline - time.monotonic()))
     from afterword.hooks.alone import answer_alone
 
-    return answer_alone(home, host, event, off, payload, deaf=deaf)
+    answer_alone(home, host, event, off, payload, request, _print, from_plugin=not package)
 
 
 def main() -> None:
-    """Arguments: the folder that holds this package, the home, the host and the event."""
+    """Arguments: the folder that holds this package (a plugin gives none), the home, the host and the event."""
     try:
-        output = _answer(*sys.argv[2:5])
-        while output:
-            output = output[system.write(1, output) :]
+        _answer(*sys.argv[1:5])
     finally:
         system._exit(0)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -16,16 +17,29 @@ HOOK_MODULE = "afterword.hooks.client"
 _HOOK = (
     f"import sys;sys.excepthook=lambda*_:sys.exit();sys.path.append(sys.argv[1]);from {HOOK_MODULE} import main;main()"
 )
+# Removing the package with `uv tool` also removes its Python, and a host reports each hook that fails to start.
+_IF_INSTALLED = ["/bin/sh", "-c", 'test ! -x "$0" || exec "$0" "$@"']
+_THROUGH_POWERSHELL = ("gemini", "copilot")
 
 
 def hook_command(home: Path, host: str, event: str) -> list[str]:
-    package_folder = str(Path(afterword.__file__).parent.parent)
-    return [sys.executable, "-I", "-S", "-c", _HOOK, package_folder, str(home), host, event]
+    package_folder = Path(afterword.__file__).parent.parent
+    command = [sys.executable, "-I", "-S", "-c", _HOOK, package_folder.as_posix(), home.as_posix(), host, event]
+    return command if sys.platform == "win32" else [*_IF_INSTALLED, *command]
 
 
 def hook_line(home: Path, host: str, event: str) -> str:
     """For the hosts that start a hook through a shell."""
-    return shlex.join(hook_command(home, host, event))
+    command = hook_command(home, host, event)
+    if sys.platform == "win32":
+        from afterword.windows.calls import short_path
+
+        # cmd, PowerShell and Git Bash all read this alike, as long as the program's own path needs no quotes.
+        program = Path(short_path(command[0]) if " " in command[0] else command[0]).as_posix()
+        if not re.fullmatch(r"[\w:/.~+-]+", program):
+            program = f'& "{program}"' if host in _THROUGH_POWERSHELL else f'"{program}"'
+        return " ".join([program, *(f'"{argument}"' for argument in command[1:])])
+    return shlex.join(command)
 
 
 def server(home: Path) -> dict[str, Any]:

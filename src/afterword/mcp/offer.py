@@ -10,11 +10,11 @@ from typing import Any
 
 from afterword import background, problems
 from afterword.api import Afterword
+from afterword.api.remote import ForAgent
 from afterword.errors import AfterwordError, BadInput
 from afterword.mcp import resources
 from afterword.mcp.declare import Tool, every_tool
 from afterword.text.clean import clean
-from afterword.worker.calls import prefer_worker
 
 _INSTRUCTIONS = """Afterword is this user's long-term memory: saved notes and all past conversations with coding agents.
 Call recall before you guess or ask about anything from an earlier conversation: why something is the way it is, how an \
@@ -28,7 +28,9 @@ _LONGEST_REPLY = 24_000
 class Offer:
     """`shown` is `everyday`, `all` or `none`."""
 
-    def __init__(self, home: Path, project: str | None, shown: str) -> None:
+    def __init__(self, home: Path, project: str | None, shown: str, *, had_store: bool = False) -> None:
+        # A server that outlives `uninstall --purge` must not make the home again.
+        self._had_store = had_store or (home / "memory.db").exists()
         project = project or os.environ.get("CLAUDE_PROJECT_DIR")
         # A client with no folder open leaves its placeholder unfilled.
         self.home, self._project = home, None if project == "${workspaceFolder}" else project
@@ -71,9 +73,12 @@ class Offer:
     @contextlib.contextmanager
     def _library(self, doing: str) -> Iterator[Afterword]:
         try:
-            with prefer_worker(Afterword(self.home)) as memory:
-                memory._home.models = "none"
-                memory._home.agent = memory._home.agent or "agent-session:mcp:unknown"
+            if self._had_store and not (self.home / "memory.db").exists():
+                raise AfterwordError(
+                    "Afterword's data was deleted during this conversation. Do not use its tools again."
+                )
+            with ForAgent(self.home) as memory:
+                self._had_store = True
                 yield memory
         except AfterwordError:
             raise

@@ -160,14 +160,19 @@ def _known_result(opening: Record, message: Record, *, greeted: bool) -> dict[st
 
 def main() -> None:
     home = Path(os.environ.get("AFTERWORD_HOME") or "~/.afterword").expanduser().absolute()
+    had_store = (home / "memory.db").exists()
 
     def offer() -> Offer:
         from afterword.mcp.offer import Offer
 
-        return Offer(home, None, "everyday")
+        return Offer(home, None, "everyday", had_store=had_store)
 
     if sys.argv[1:] != ["mcp"]:
-        os.execv(sys.executable, [sys.executable, "-I", "-X", "utf8", "-m", "afterword", *sys.argv[1:]])
+        import runpy
+
+        # In this process: on Windows, `exec` ends the one that the host is watching.
+        runpy.run_module("afterword", run_name="__main__")
+        return
     if not (opening := _kept_copy(home)):
         keep_copy(made := offer())
         opening = made.opening

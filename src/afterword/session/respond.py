@@ -5,51 +5,79 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from dataclasses import fields
+from datetime import timedelta
 from typing import Any
 
-from afterword import projects
 from afterword.home import Home
 from afterword.hosts.moment import PROBE, Moment, Response
-from afterword.session import briefing, failures, guards, notices, prompt, reminders, stop, subagents
+from afterword.session import briefing, failures, guards, notices, prompt, reminders, spool, stop, subagents
 from afterword.session.block import Block, line
+from afterword.session.delivery import Delivery
+from afterword.session.notes import Notes, fired_key, is_switched_on
 from afterword.session.scene import Scene
 from afterword.store import archive, items
 from afterword.store.injections import Logged
 from afterword.text import sizes
 from afterword.text.clean import clean
-from afterword.times import to_ms
+from afterword.times import read_time, to_ms
 
 # During long work the transcript is read this often, which is also what keeps the automatic checkpoint fresh.
 _CALLS_BETWEEN_READS = 25
+_FIRED_NOTED_EVERY = timedelta(minutes=1)
 
 
-def respond(home: Home, moment: Moment, off: list[str], read_now: Callable[[str], None] = lambda _: None) -> Response:
+def respond(
+    home: Home,
+    moment: Moment,
+    off: list[str],
+    read_now: Callable[[str], None] = lambda _: None,
+    delivery: Delivery | None = None,
+) -> Response:
     """`off` names what this conversation has switched off. `read_now` brings a transcript into the archive."""
     if moment.conversation == PROBE:
         return Response(notice=PROBE)
     moment = _cleaned(moment)
-    scene, settings = Scene(home, moment), home.settings
-    capturing, injecting = (
-        name not in off
-        and switch.enabled
-        and not (switch.exclude and projects.is_excluded(switch.exclude, scene.project, moment.folder))
-        for name, switch in (("capture", settings.capture), ("inject", settings.inject))
-    )
+    scene, response = Scene(home, moment), Response()
     try:
-        muted = archive.is_muted(home.db, moment.conversation)
-        # Catching up must not read later what was said while capture was off.
-        scene.notes.mute = not capturing and not muted
-        if capturing and not muted:
-            _capture(scene, read_now)
-        if refusal := guards.enforce(scene):
-            return refusal
-        if moment.kind == "stop":
-            return stop.at_stop(scene, record=capturing and not muted)
-        block = _block(scene) if injecting else Block()
-        _log(scene, block)
-        return Response(block.text, notices.at_start(scene) if moment.kind == "start" else "")
+        response = _respond(scene, off, read_now)
+        return response
     finally:
-        scene.write()
+        if delivery:
+            delivery.write(home, scene.notes, is_silent=response == Response())
+        else:
+            spool.write(home, scene.notes)
+
+
+def _respond(scene: Scene, off: list[str], read_now: Callable[[str], None]) -> Response:
+    home, moment = scene.home, scene.moment
+    capturing, injecting = (
+        name not in off and is_switched_on(switch, scene.project, moment.folder)
+        for name, switch in (("capture", home.settings.capture), ("inject", home.settings.inject))
+    )
+    _note_firing(scene)
+    muted = archive.is_muted(home.db, moment.conversation)
+    if not capturing and not muted:
+        # Catching up must not read later what was said while capture was off. The deadline may strike, so this goes first.
+        scene.notes.mute = True
+        spool.write(home, Notes(scene.now, moment.conversation, scene.project.key, mute=True))
+    if capturing and not muted:
+        _capture(scene, read_now)
+    if refusal := guards.enforce(scene):
+        return refusal
+    if moment.kind == "stop":
+        return stop.at_stop(scene, record=capturing and not muted)
+    block = _block(scene) if injecting else Block()
+    _log(scene, block)
+    return Response(block.text, notices.at_start(scene) if moment.kind == "start" else "")
+
+
+def _note_firing(scene: Scene) -> None:
+    """For `doctor`. The cache keeps hooks from trying again and again while the store is locked."""
+    key, cache = fired_key(scene.moment.host), scene.home.cache
+    last = cache.get(key) or read_time(scene.db.meta(key))
+    if last is None or abs(scene.now - last) >= _FIRED_NOTED_EVERY:
+        scene.notes.host, last = scene.moment.host, scene.now
+    cache[key] = last
 
 
 def _cleaned(moment: Moment) -> Moment:

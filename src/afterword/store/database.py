@@ -6,18 +6,20 @@ import contextlib
 import hashlib
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from afterword.errors import AfterwordError, StoreBusy, StoreDamaged
+from afterword.errors import AfterwordError, StoreBusy, StoreReadOnly
 from afterword.files import replacing
+from afterword.store import sqlite
 
 _MIGRATIONS = sorted(folder for folder in Path(__file__).with_name("migrations").iterdir() if folder.name.isdigit())
 FORMAT = len(_MIGRATIONS)
 Row = tuple[Any, ...]
+_LONG_WAIT = 1.0
 
 
 def hash64(text: str) -> int:
@@ -29,20 +31,52 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
+def needs_upgrade(path: Path) -> bool:
+    """Whether opening the store would first upgrade it, which takes minutes for a large one. Changes nothing."""
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=0.3)) as store:
+            found = store.execute("PRAGMA user_version").fetchone()[0]
+            unfinished = "SELECT 1 FROM meta WHERE name = 'terms changed'"
+            return 0 < found < FORMAT or (found == FORMAT and bool(store.execute(unfinished).fetchall()))
+    except sqlite3.Error:
+        return False  # opening it says what is wrong
+
+
 class Database:
     """One connection, for one thread at a time. SQLite's errors leave here as ours."""
 
     def __init__(self, path: Path, *, patience: float = 30.0) -> None:
         self.path = path
         self._patience = patience
+        # Called once in each long wait for the write lock, to deal with a holder that will never let go.
+        self.when_kept_waiting: Callable[[], object] = lambda: None
+        self._with_durable_write: Callable[[], object] = lambda: None
+        sqlite.check_version()
+        try:
+            self._open("")
+        except StoreReadOnly:
+            # A reader has to create the log's index, unless it is promised that nobody writes. With no log, nobody does.
+            log = path.with_name(f"{path.name}-wal")
+            if not path.exists() or (log.exists() and log.stat().st_size):
+                raise
+            self._open("?immutable=1")
+
+    def _open(self, options: str) -> None:
+        path = self.path
         try:
             if not path.exists():
                 path.touch(0o600)
-            self._connection = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path.absolute().as_uri() + options if options else path,
+                uri=bool(options),
+                timeout=self._patience,
+                isolation_level=None,
+                check_same_thread=False,
+            )
         except (OSError, sqlite3.Error) as error:
             raise AfterwordError(f"Cannot open {path}: {error}. Check that its folder is writable.") from error
         try:
-            self._prepare()
+            self._prepare(is_immutable=bool(options))
         except BaseException:
             self.close()
             raise
@@ -87,19 +121,36 @@ class Database:
 
     @contextlib.contextmanager
     def write(self, *, durable: bool = False, patience: float | None = None) -> Iterator[None]:
-        """One transaction, or part of the one that is open. `durable` waits for the disk, to outlast a power cut."""
-        if self._connection.in_transaction:
+        """One transaction, or a part of the open one that can fail by itself.
+
+        `durable` waits for the disk, to outlast a power cut.
+        """
+        is_nested = self._connection.in_transaction
+        if is_nested:
+            self.run("SAVEPOINT nested")
+        else:
+            self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+            self._begin(self._patience if patience is None else patience)
+        try:
+            if durable:
+                self._with_durable_write()
             yield
-            return
-        self.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        self._begin(self._patience if patience is None else patience)
+            self.run("RELEASE nested" if is_nested else "COMMIT")
+        except BaseException:
+            # After some errors SQLite has rolled all back by itself.
+            with contextlib.suppress(sqlite3.Error):
+                for statement in ("ROLLBACK TO nested", "RELEASE nested") if is_nested else ("ROLLBACK",):
+                    self._connection.execute(statement)
+            raise
+
+    @contextlib.contextmanager
+    def adding_to_durable_writes(self, addition: Callable[[], object]) -> Iterator[None]:
+        """Whatever `addition` writes is committed with each durable write, or not at all."""
+        before, self._with_durable_write = self._with_durable_write, addition
         try:
             yield
-            self.run("COMMIT")
-        except BaseException:
-            with contextlib.suppress(sqlite3.Error):
-                self._connection.rollback()
-            raise
+        finally:
+            self._with_durable_write = before
 
     @contextlib.contextmanager
     def snapshot(self) -> Iterator[None]:
@@ -139,7 +190,7 @@ class Database:
 
     def _begin(self, patience: float) -> None:
         # SQLite's own waiting backs off to 100 ms, which lets a steady writer starve the others.
-        deadline = time.monotonic() + patience
+        began, has_waited_long = time.monotonic(), False
         self.run("PRAGMA busy_timeout = 2")
         try:
             while True:
@@ -147,16 +198,25 @@ class Database:
                     self.run("BEGIN IMMEDIATE")
                     return
                 except StoreBusy:
-                    if time.monotonic() >= deadline:
+                    if (waited := time.monotonic() - began) >= patience:
                         raise
+                    if waited > _LONG_WAIT and not has_waited_long:
+                        has_waited_long = True
+                        self.when_kept_waiting()
         finally:
             self.run(f"PRAGMA busy_timeout = {int(self._patience * 1000)}")
 
-    def _prepare(self) -> None:
+    def _prepare(self, *, is_immutable: bool) -> None:
+        # On macOS a plain fsync stops at the drive's cache. Elsewhere this does nothing.
+        self.run("PRAGMA fullfsync = ON")
         self.run("PRAGMA secure_delete = ON")
         self.run(f"PRAGMA journal_size_limit = {16 << 20}")
-        if self._format() == FORMAT and self.value("PRAGMA journal_mode") == "wal":
+        if self._format() == FORMAT and (is_immutable or self.value("PRAGMA journal_mode") == "wal"):
             return
+        if is_immutable:
+            raise StoreReadOnly(
+                f"{self.path} has to be upgraded, but is read-only. Run `afterword status` where it is writable."
+            )
         from afterword.system import file_lock
 
         with file_lock(self.path.with_name("migration.lock")):
@@ -188,13 +248,4 @@ class Database:
             raise self._explain(error) from error
 
     def _explain(self, error: sqlite3.Error) -> AfterwordError:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            return StoreBusy(f"{self.path} is locked by another process, so nothing was saved. Try again.")
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            return AfterwordError(f"Cannot write to {self.path} ({error}). Free some disk space and try again.")
-        if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM):
-            return AfterwordError(f"{self.path} or its folder is read-only ({error}). Make both writable.")
-        if isinstance(error, sqlite3.ProgrammingError):
-            return AfterwordError(f"The store cannot be used: {error}")
-        return StoreDamaged(f"{self.path} seems damaged ({error}). Run `afterword doctor --repair`.")
+        return sqlite.explain(error, self.path)

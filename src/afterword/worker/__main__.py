@@ -7,8 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from afterword import background, problems, system
-from afterword.errors import AfterwordError
+from afterword import background, problems, system, wire
 
 # Time for a worker that is starting to begin answering, or for one that is leaving to be gone.
 _GRACE = 10.0
@@ -16,13 +15,15 @@ _GRACE = 10.0
 
 def _is_served(home: Path) -> bool:
     try:
-        return background.ask(home, "state", timeout=_GRACE / 2) is not None
-    except AfterwordError:
+        return wire.ask(str(home), ["ping"], b"", _GRACE / 2)[:1] == wire.ANSWERED
+    except TimeoutError:
         return False
 
 
 def main(home: Path) -> None:
     os.umask(0o077)
+    if not (home / "memory.db").exists():
+        return
     # Only one process at a time waits to take over, however many hooks start one.
     with system.file_lock(home / "successor.lock", wait=False) as successor:
         deadline, holder = time.monotonic() + _GRACE, background.process_id(home)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from afterword import problems, system
 from afterword.home import Home
+from afterword.session import spool
 from afterword.store import jobs
 from afterword.worker.schedule import Schedule
 from afterword.worker.work import WORK
@@ -62,6 +63,8 @@ class Runner:
             jobs.release_all(home.db)
             self._schedule.request_due(home, 0)
             self._started = True
+        # Before any job, because one of these notes may say that a conversation is not to be read.
+        spool.drain(home)
         job = jobs.take(home.db, home.now())
         self.is_idle = job is None
         if job is None:

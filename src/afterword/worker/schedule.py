@@ -6,7 +6,7 @@ import threading
 import time
 
 from afterword.home import Home
-from afterword.session.scene import drain_spool
+from afterword.session import spool
 from afterword.store import index, ledger, sync
 from afterword.worker.work import request
 
@@ -38,7 +38,7 @@ class Schedule:
         if quiet_for > min(_QUIET, settings.worker.idle_seconds / 2):
             watched |= {"tidy": (events, passages["turn"], home.now().date()), "maintain": home.now().date()}
         with self._lock:
-            drain_spool(home)
+            spool.drain(home)
             if due := [kind for kind, state in watched.items() if self._seen.get(kind) != state]:
                 request(home, *due)
                 self._seen |= watched

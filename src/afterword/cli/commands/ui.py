@@ -9,9 +9,8 @@ import threading
 
 import click
 
-from afterword.api import Afterword
+from afterword.api.remote import Remote
 from afterword.cli.declare import EVERYDAY, Run, command
-from afterword.worker.calls import prefer_worker
 
 
 @command("ui", EVERYDAY)
@@ -31,7 +30,7 @@ def ui(run: Run, port: int, no_open: bool) -> None:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     run.memory.overview(project=run.project)  # an unknown project is refused here, and not on the page
-    serve(lambda: prefer_worker(Afterword()), run.project, port, ready)
+    serve(Remote, run.project, port, ready)
 
 
 def _has_browser() -> bool:

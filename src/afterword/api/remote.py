@@ -1,0 +1,63 @@
+"""The library as the faces open it: methods that use models run in the worker, which has them loaded, or else here."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import msgspec
+
+from afterword import background, wire
+from afterword.api import Afterword
+from afterword.errors import AfterwordError, BadInput, WorkerLost
+from afterword.store import requests
+
+
+class Remote(Afterword):
+    def _with_models(
+        self, method: Callable[..., object], arguments: tuple[Any, ...], options: dict[str, Any]
+    ) -> object:
+        try:
+            # What JSON cannot carry exactly, such as NaN or a lone surrogate, is dealt with here.
+            call = [method.__name__, arguments, options, self._home.agent, str(Path.cwd())]
+            body = json.dumps(call, allow_nan=False, ensure_ascii=False, default=os.fspath).encode()
+        except (TypeError, ValueError, OSError):
+            return method(self, *arguments, **options)
+        request = wire.new_request()
+        try:
+            answer = background.ask(self._home.path, "call", body, request)
+        except WorkerLost:
+            self._refuse_if_done(request)
+            answer = None
+        if answer is None:
+            return method(self, *arguments, **options)
+        reply = msgspec.json.decode(answer)
+        if "error" in reply:
+            raise (BadInput if reply["bad_input"] else AfterwordError)(reply["error"])
+        return msgspec.convert(reply["result"], get_type_hints(method)["return"])
+
+    def _refuse_if_done(self, request: int) -> None:
+        if requests.is_claimed(self._home.db, request):
+            raise AfterwordError(
+                "The change was saved, but the worker stopped before it could report. `afterword log` shows the change."
+            )
+
+
+class ForAgent(Remote):
+    """For the MCP server, which loads no model, and whose caller is an agent even if its host does not say which."""
+
+    def __init__(self, home: Path) -> None:
+        super().__init__(home)
+        self._home.models = "none"
+        self._home.agent = self._home.agent or "agent-session:mcp:unknown"
+
+
+def take_over(home: Path, request: int, *, is_frozen: bool) -> None:
+    """After the worker was lost with a command. Returns only if it is safe to run that command again."""
+    if is_frozen:
+        background.replace(home)
+    with Remote(home) as library:
+        library._refuse_if_done(request)
