@@ -7,7 +7,7 @@ import afterword
 
 SOURCE = Path(afterword.__file__).parent
 # A package may import only those after it.
-ORDER = """__main__ __init__ worker cli web mcp hooks render api health session guards setup sync erase backups transfer wiki
+ORDER = """__main__ __init__ public worker cli web mcp hooks render api health session guards setup sync erase backups transfer wiki
 judgement knowledge learn ingest hosts memory search llm lookup background problems projects home store models settings items
 english text skills files records times system wire unix_socket windows errors""".split()
 

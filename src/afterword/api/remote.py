@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -20,11 +20,17 @@ class Remote(Afterword):
     def _with_models(
         self, method: Callable[..., object], arguments: tuple[Any, ...], options: dict[str, Any]
     ) -> object:
+        sent = dict(options)
+        if "project" in inspect.signature(method).parameters:
+            # The worker has another current folder, in which a project's name might be that of a folder.
+            given = options.get("project")
+            place = self._project(given)
+            sent["project"] = self._folder(given) if Path(given or ".").expanduser().is_dir() else place.key
         try:
             # What JSON cannot carry exactly, such as NaN or a lone surrogate, is dealt with here.
-            call = [method.__name__, arguments, options, self._home.agent, str(Path.cwd())]
-            body = json.dumps(call, allow_nan=False, ensure_ascii=False, default=os.fspath).encode()
-        except (TypeError, ValueError, OSError):
+            call = [method.__name__, arguments, sent, self._home.agent]
+            body = json.dumps(call, allow_nan=False, ensure_ascii=False).encode()
+        except (TypeError, ValueError):
             return method(self, *arguments, **options)
         request = wire.new_request()
         try:

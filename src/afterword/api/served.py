@@ -11,7 +11,6 @@ from typing import Any
 from afterword.api import Afterword
 from afterword.home import Home
 from afterword.models.loader import Access
-from afterword.projects import Folder, Project
 from afterword.store import requests
 
 
@@ -27,7 +26,6 @@ class Served(Afterword):
         self._home.cache = cache
         # It would be this very process.
         self._home.db.when_kept_waiting = lambda: None
-        self._callers_folder = home
 
     def as_home(self, models: Access) -> Home:
         """For hooks and jobs, which act for nobody."""
@@ -35,31 +33,13 @@ class Served(Afterword):
         return self._home
 
     @contextlib.contextmanager
-    def acting_for(self, agent: str | None, folder: str, request: int) -> Iterator[None]:
+    def acting_for(self, agent: str | None, request: int) -> Iterator[None]:
         """The request is recorded with whatever it changes, so that its caller can find out even if this process dies."""
         home = self._home
         home.reload_settings()
-        home.models, home.agent, self._callers_folder = "disk", agent, Path(folder)
+        home.models, home.agent = "disk", agent
         with home.db.adding_to_durable_writes(partial(requests.claim, home.db, request)):
             yield
 
     def has_done(self, request: int) -> bool:
         return requests.is_claimed(self._home.db, request)
-
-    def _folder(self, project: Folder) -> str:
-        return super()._folder(self._as_the_caller_means(project))
-
-    def _project(self, given: Folder, *, writing: bool = False) -> Project:
-        return super()._project(self._as_the_caller_means(given), writing=writing)
-
-    def _as_the_caller_means(self, given: Folder) -> Folder:
-        """The worker has another current folder."""
-        try:
-            path = Path(given or ".").expanduser()
-            if (self._callers_folder / path).is_dir():
-                return self._callers_folder / path
-            if not path.is_absolute() and (path.is_dir() or len(path.parts) > 1):
-                raise Declined
-        except (OSError, ValueError, RuntimeError) as error:
-            raise Declined from error
-        return given

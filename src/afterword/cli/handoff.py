@@ -7,10 +7,10 @@ import sys
 from afterword import wire
 from afterword.cli import terminal
 
-# Only commands that reach the store through `Run.memory`, and that have no use for this process's folder or variables.
-_QUICK = ("recall", "search", "remember", "status", "list", "show", "why")
-# A file is named from the current folder, `-` is standard input, and help is laid out for this terminal.
-_NEED_THIS_PROCESS = ("--file", "-", "-h", "--help")
+# Only commands that end soon, reach the store through `Run.memory` and read no variables of their own.
+_QUICK = ("recall", "search", "remember", "status", "list", "show", "why", "conversations", "resume")
+# Standard input stays with this process, and help is laid out for its terminal.
+_NEED_THIS_PROCESS = {"-", "-h", "--help"}
 # In place of a stream's number: standard output, through the pager if it is long.
 PAGED = 3
 
@@ -20,7 +20,7 @@ def try_in_worker(arguments: list[str]) -> None:
     streams = (sys.stdin, sys.stdout, sys.stderr)
     if not arguments or arguments[0] not in _QUICK or None in streams:
         return
-    if any(argument.partition("=")[0] in _NEED_THIS_PROCESS for argument in arguments):
+    if _NEED_THIS_PROCESS.intersection(arguments):
         return
     home, request = os.path.expanduser(os.environ.get("AFTERWORD_HOME") or "~/.afterword"), wire.new_request()  # noqa: PTH111
     try:

@@ -1,4 +1,7 @@
-"""The commands that a host is given to start our hooks and our server. Both are absolute and need no PATH."""
+"""The commands that a host is given to start our hooks and our server. Both are absolute and need no PATH.
+
+`uv tool uninstall` removes our Python too, and a host reports each hook that fails to start. So a shell looks first.
+"""
 
 from __future__ import annotations
 
@@ -17,20 +20,23 @@ HOOK_MODULE = "afterword.hooks.client"
 _HOOK = (
     f"import sys;sys.excepthook=lambda*_:sys.exit();sys.path.append(sys.argv[1]);from {HOOK_MODULE} import main;main()"
 )
-# Removing the package with `uv tool` also removes its Python, and a host reports each hook that fails to start.
-_IF_INSTALLED = ["/bin/sh", "-c", 'test ! -x "$0" || exec "$0" "$@"']
 _THROUGH_POWERSHELL = ("gemini", "copilot")
 
 
-def hook_command(home: Path, host: str, event: str) -> list[str]:
+def _python_command(home: Path, host: str, event: str) -> list[str]:
     package_folder = Path(afterword.__file__).parent.parent
-    command = [sys.executable, "-I", "-S", "-c", _HOOK, package_folder.as_posix(), home.as_posix(), host, event]
-    return command if sys.platform == "win32" else [*_IF_INSTALLED, *command]
+    return [sys.executable, "-I", "-S", "-c", _HOOK, package_folder.as_posix(), home.as_posix(), host, event]
+
+
+def hook_command(home: Path, host: str, event: str) -> list[str]:
+    if sys.platform == "win32":
+        return _python_command(home, host, event)
+    return ["/bin/sh", "-c", 'test ! -x "$0" || exec "$0" "$@"', *_python_command(home, host, event)]
 
 
 def hook_line(home: Path, host: str, event: str) -> str:
     """For the hosts that start a hook through a shell."""
-    command = hook_command(home, host, event)
+    command = _python_command(home, host, event)
     if sys.platform == "win32":
         from afterword.windows.calls import short_path
 
@@ -39,7 +45,7 @@ def hook_line(home: Path, host: str, event: str) -> str:
         if not re.fullmatch(r"[\w:/.~+-]+", program):
             program = f'& "{program}"' if host in _THROUGH_POWERSHELL else f'"{program}"'
         return " ".join([program, *(f'"{argument}"' for argument in command[1:])])
-    return shlex.join(command)
+    return f"test ! -x {shlex.quote(command[0])} || exec {shlex.join(command)}"
 
 
 def server(home: Path) -> dict[str, Any]:

@@ -10,11 +10,11 @@ from afterword.errors import AfterwordError, BadInput
 
 
 def perform(library: Served, request: int, body: bytes) -> bytes:
-    name, arguments, options, agent, folder = msgspec.json.decode(body)
+    name, arguments, options, agent = msgspec.json.decode(body)
     if name not in USES_MODELS:
         raise Declined
     try:
-        with library.acting_for(agent, folder, request):
+        with library.acting_for(agent, request):
             return msgspec.json.encode({"result": getattr(library, name)(*arguments, **options)})
     except AfterwordError as error:
         return msgspec.json.encode({"error": str(error), "bad_input": isinstance(error, BadInput)})

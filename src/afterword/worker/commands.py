@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import io
 import marshal
+import os
 import sys
 import threading
+from collections.abc import Iterator
 from typing import NoReturn
 
 import click
@@ -26,6 +29,9 @@ class _Current(threading.local):
 
 
 _current = _Current()
+_turn = threading.Lock()
+# By then the caller would have imported everything itself.
+_LONGEST_TURN = 0.5
 
 
 class _Stream(io.TextIOBase):
@@ -57,12 +63,28 @@ def take_streams() -> None:
     sys.stdin, sys.stdout, sys.stderr = map(_Stream, range(3))
 
 
+@contextlib.contextmanager
+def _entering(folder: str) -> Iterator[None]:
+    """A process has one current folder, so commands take turns. All else in the worker names whole paths."""
+    if not _turn.acquire(timeout=_LONGEST_TURN):
+        raise Declined
+    try:
+        try:
+            os.chdir(folder)
+        except OSError as error:
+            raise Declined from error
+        yield
+    finally:
+        os.chdir(os.sep)
+        _turn.release()
+
+
 def perform(library: Served, request: int, body: bytes) -> bytes:
     arguments, folder, environment, _current.terminals = marshal.loads(body)
     printed = _current.printed = []
     caller = Caller(library, lambda text: printed.append((handoff.PAGED, text)))
     try:
-        with library.acting_for(agent_session(environment), folder, request):
+        with _entering(folder), library.acting_for(agent_session(environment), request):
             colour = terminal.colour(environment)
             code = every_command().main(arguments, "afterword", standalone_mode=False, obj=caller, color=colour)
     except AfterwordError as error:
