@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import uuid
@@ -89,10 +90,12 @@ class User:
         self.ask("worker", "wait")
 
     def hook(self, event, subject=""):
-        """What Claude Code would start for an event, or None."""
+        """What Claude Code would start for an event, without the shell that looks whether Python is there, or None."""
         groups = json.loads((self.home / ".claude/settings.json").read_text())["hooks"].get(event, [])
         fitting = (group for group in groups if not subject or re.fullmatch(group.get("matcher", ".*"), subject))
-        return next(([hook["command"], *hook["args"]] for group in fitting for hook in group["hooks"]), None)
+        hook = next((hook for group in fitting for hook in group["hooks"]), None)
+        words = hook and (hook.get("args") or shlex.split(hook["command"]))
+        return words and words[words.index("-I") - 1 :]
 
     def fire_raw(self, event, *, cwd=None, env=None, session="one", **fields):
         transcript = self.home / ".claude/projects/p" / f"{session}.jsonl"

@@ -59,6 +59,9 @@ def _answer(package: str, home: str, host: str, event: str) -> None:
     off = [
         name for name in ("capture", "inject") if _variable(f"AFTERWORD_{name.upper()}") in ("off", "0", "false", "no")
     ]
+    # `claude -p` shows a notice to no one, and its payload does not say so.
+    if host == "claude" and _variable("CLAUDE_CODE_ENTRYPOINT").startswith(("sdk-", "claude-code-github")):
+        off.append("notices")
     request, timeout = wire.new_request(), _STOP_DEADLINE - 1 if stopping else _WORKER_TIMEOUT
     try:
         reply = wire.ask(home, ["hook", str(request), host, event, ",".join(off)], payload, timeout)

@@ -68,7 +68,7 @@ def _respond(scene: Scene, off: list[str], read_now: Callable[[str], None]) -> R
         return stop.at_stop(scene, record=capturing and not muted)
     block = _block(scene) if injecting else Block()
     _log(scene, block)
-    return Response(block.text, notices.at_start(scene) if moment.kind == "start" else "")
+    return Response(block.text, notices.at_start(scene) if moment.kind == "start" and "notices" not in off else "")
 
 
 def _note_firing(scene: Scene) -> None:
