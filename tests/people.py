@@ -4,19 +4,32 @@ import json
 import os
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
+import time
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 COMMAND = str(Path(sys.executable).with_name("afterword"))
+# Root may write anywhere, unless it gives that right up.
+AS_ORDINARY = ["setpriv", "--bounding-set=-dac_override"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
 # Only what is needed to reach the models, whose cache all tests share.
 _INHERITED = ("HF_", "SSL_CERT", "REQUESTS_CA", "CURL_CA")
 _MODEL_SETTINGS = {"HF_HOME": str(Path.home() / ".cache" / "huggingface")} | {
     name: value for name, value in os.environ.items() if name.startswith(_INHERITED)
 }
+
+
+def eventually(condition):
+    """A bound so that a fault fails the test instead of hanging it, and no measure of speed."""
+    for _ in range(1200):
+        if found := condition():
+            return found
+        time.sleep(0.05)
+    raise AssertionError("it never happened")
 
 
 class Clock:
@@ -133,15 +146,21 @@ class User:
         start = len(path.read_text().splitlines()) if path.exists() else 0
         with path.open("a", encoding="utf-8") as file:
             for second, (role, content) in enumerate(messages, start):
-                time = datetime.fromisoformat(f"{day}T09:00Z") + timedelta(seconds=second)
+                when = datetime.fromisoformat(f"{day}T09:00Z") + timedelta(seconds=second)
                 record = {"type": role, "uuid": str(uuid.uuid4()), "sessionId": session, "gitBranch": "main"}
-                record |= {"cwd": str(cwd or self.folder), "timestamp": time.isoformat()}
+                record |= {"cwd": str(cwd or self.folder), "timestamp": when.isoformat()}
                 file.write(json.dumps(record | {"message": {"role": role, "content": content}}) + "\n")
         return path
 
     def files_holding(self, text):
         needle = text.lower().encode()
         return [path.name for path in self.store.rglob("*") if path.is_file() and needle in path.read_bytes().lower()]
+
+    @contextmanager
+    def store_locked(self):
+        with closing(sqlite3.connect(self.store / "memory.db", isolation_level=None)) as holder:
+            holder.execute("BEGIN IMMEDIATE")
+            yield
 
     @contextmanager
     def mcp(self, *arguments):

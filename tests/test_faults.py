@@ -10,11 +10,11 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from people import COMMAND
+from people import AS_ORDINARY, COMMAND, eventually
 
 import afterword
 from afterword import Afterword, background
@@ -36,15 +36,6 @@ def python(user, program, *arguments):
     )
 
 
-def eventually(condition):
-    """A bound so that a fault fails the test instead of hanging it, and no measure of speed."""
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    raise AssertionError("it never happened")
-
-
 def listing_imports(hook):
     at = hook.index("-I")
     return [*hook[:at], "-X", "importtime", *hook[at:]]
@@ -54,13 +45,6 @@ def kill_soon(process, chance, within):
     time.sleep(chance.uniform(0, within))
     process.kill()
     return process.communicate()[0]
-
-
-@contextmanager
-def write_locked(user):
-    with closing(sqlite3.connect(user.store / "memory.db", isolation_level=None)) as holder:
-        holder.execute("BEGIN IMMEDIATE")
-        yield
 
 
 def test_eight_writers_on_a_new_home_keep_every_save(user):
@@ -130,7 +114,7 @@ def test_hooks_answer_while_the_store_is_locked_and_their_writes_follow(user, co
     user.talk(("user", "the walrus was here"))
     if not worker:
         user.ask("worker", "stop")
-    with write_locked(user):
+    with user.store_locked():
         outputs = [user.fire(event, prompt="hello") for event in EVENTS]
     assert "force-push" in outputs[0]
     user.ask("worker", "wait")
@@ -252,10 +236,8 @@ def test_a_read_only_home_is_named(user, plain):
     plain.close()
     for path in (user.store / "memory.db", user.store):
         path.chmod(0o500)
-    # Root may write anywhere, unless it gives that right up.
-    as_ordinary = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     done = subprocess.run(
-        [*as_ordinary, COMMAND, "remember", "Something."], env=user.env, capture_output=True, text=True
+        [*AS_ORDINARY, COMMAND, "remember", "Something."], env=user.env, capture_output=True, text=True
     )
     user.store.chmod(0o700)
     assert (done.returncode, "writable" in done.stderr, "Traceback" in done.stderr) == (1, True, False)

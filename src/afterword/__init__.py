@@ -16,6 +16,9 @@ def __getattr__(name: str) -> object:
     if name == "__all__" or name[:1].isupper():
         from importlib import import_module
 
+        # These come without the capabilities that the result types would import, NumPy among them.
+        if name in ("Afterword", "AfterwordError", "BadInput"):
+            return getattr(import_module("afterword.api" if name == "Afterword" else "afterword.errors"), name)
         public = import_module("afterword.public")
         if name in ("__all__", *public.__all__):
             return getattr(public, name)
