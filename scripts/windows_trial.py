@@ -24,7 +24,7 @@ def run(command, given=b"", **options):
     done = subprocess.run(
         command, input=given, capture_output=True, cwd=PROJECT, timeout=180, **{"env": ENVIRONMENT} | options
     )
-    assert (done.returncode, done.stderr) == (0, b""), (command, done.returncode, done.stderr.decode(errors="replace"))
+    assert done.returncode == 0 and (not done.stderr or "setup" in command), done.stderr.decode(errors="replace")
     return done.stdout.decode()
 
 

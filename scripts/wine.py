@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Try Afterword on Windows Python under Wine, as a throwaway user. It needs `wine`, `micromamba` and `uv`.
+"""Try Afterword on Windows Python under Wine, as a throwaway user. It needs `wine`, `micromamba`, `uv` and GNU `ld`.
 
     scripts/wine.py [FOLDER]
 
@@ -34,14 +34,24 @@ def install(python, packages):
     shutil.copytree(ROOT / "src/afterword", packages / "afterword", ignore=shutil.ignore_patterns("__pycache__"))
 
 
+def add_missing_library(python):
+    """Wine 8.0 lacks the one function that Rust extensions take from this library. Windows has the same under another name."""
+    definition = python / "bcryptprimitives.def"
+    definition.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    subprocess.run(
+        ["ld", "-m", "i386pep", "--shared", "-e", "0", "-o", definition.with_suffix(".dll"), definition], check=True
+    )
+
+
 def main():
-    if missing := [program for program in ("wine", "micromamba", "uv") if not shutil.which(program)]:
+    if missing := [program for program in ("wine", "micromamba", "uv", "ld") if not shutil.which(program)]:
         sys.exit(f"Install {' and '.join(missing)} first.")
     folder = Path(sys.argv[1] if sys.argv[1:] else ROOT / ".wine").resolve()
     python = folder / "python"
     (folder / "home").mkdir(parents=True, exist_ok=True)
     (folder / ".gitignore").write_text("*\n")
     install(python, python / "Lib/site-packages")
+    add_missing_library(python)
     environment = {"HOME": str(folder / "home"), "PATH": os.environ["PATH"], "LANG": "C.UTF-8", "WINEDEBUG": "-all"}
     environment |= {"WINEPREFIX": str(folder / "prefix"), "WINEDLLOVERRIDES": OVERRIDES}
     if not (folder / "prefix").exists():

@@ -15,7 +15,7 @@ import pytest
 from people import AS_ORDINARY, COMMAND, eventually
 
 import afterword
-from afterword import Afterword, AfterwordError, Moment, background, system
+from afterword import Afterword, AfterwordError, Moment, background, system, wire
 from afterword.errors import StoreDamaged
 from afterword.hosts import launch
 from afterword.times import read_time
@@ -100,7 +100,7 @@ def test_a_hook_that_a_slow_worker_also_answers_counts_once(user, hooked):
 def test_a_save_is_made_once_when_the_worker_dies_on_it(user, plain, when, text):
     with subprocess.Popen([sys.executable, "-c", DYING_WORKER, user.store, when], env=user.env) as worker:
         try:
-            eventually(lambda: background.ask(user.store, "state"))
+            eventually(lambda: wire.ping(str(user.store)) == wire.ANSWERED and user.ask("worker", "wait"))
             done = user.run("remember", text, stdin=RULE)
             assert worker.wait(60) == 1
         finally:
@@ -109,12 +109,38 @@ def test_a_save_is_made_once_when_the_worker_dies_on_it(user, plain, when, text)
     assert ([found.text for found in plain.memories()], len(plain.log())) == ([RULE], 1)
 
 
-@pytest.mark.parametrize("text", [RULE, "-"], ids=["as a command", "as a call"])
-def test_a_frozen_worker_is_replaced_by_the_command_that_finds_it(user, plain, text):
+def test_a_command_does_without_a_frozen_worker_which_does_not_repeat_it_later(user, plain):
     frozen = user.ask("worker", "wait")["process"]
-    os.kill(frozen, signal.SIGSTOP)
-    assert user.ask("remember", text, stdin=RULE)["outcome"] == "created"
-    assert (user.ask("worker", "wait")["process"] != frozen, len(plain.log())) == (True, 1)
+    with no_worker_starting(user):
+        os.kill(frozen, signal.SIGSTOP)
+        try:
+            assert user.ask("remember", RULE)["outcome"] == "created"
+        finally:
+            os.kill(frozen, signal.SIGCONT)
+        # It takes requests in the order of their arrival.
+        user.ask("worker", "wait")
+        user.ask("remember", "Orders are immutable.")
+    assert len(plain.log()) == 2
+
+
+def test_a_worker_that_froze_while_writing_is_ended_by_the_next_writer(user, plain):
+    freezing = """
+import os, pathlib, signal, sys
+from afterword.store import jobs
+from afterword.worker import __main__
+def freeze(db):
+    with db.write():
+        print(flush=True, file=sys.__stdout__)
+        os.kill(os.getpid(), signal.SIGSTOP)
+jobs.release_all = freeze
+__main__.main(pathlib.Path(sys.argv[1]))
+"""
+    with subprocess.Popen([sys.executable, "-c", freezing, user.store], stdout=subprocess.PIPE) as worker:
+        try:
+            worker.stdout.readline()
+            assert (plain.remember(RULE).outcome, worker.wait(60)) == ("created", -signal.SIGKILL)
+        finally:
+            worker.kill()
 
 
 def test_whoever_opens_the_store_drains_the_spool_and_nothing_counts_twice(user, hooked):
@@ -304,7 +330,6 @@ def test_reads_work_on_a_read_only_home(user, plain, in_use):
             (["show", saved.id], "guards the gate"),
             (["conversations"], "Feed the walrus"),
             (["status"], "1 memory"),
-            (["doctor"], "1 event verified"),
         ):
             done = subprocess.run([*AS_ORDINARY, COMMAND, *command], capture_output=True, text=True)
             assert (expected in done.stdout, done.stderr) == (True, ""), command

@@ -18,7 +18,7 @@ from afterword.errors import AfterwordError, WorkerLost
 
 LOCK = "worker.lock"
 _POLL = 0.02
-_DYING = 5.0
+_SILENCE = _DYING = 5.0
 
 
 def python_command(*arguments: str) -> list[str]:
@@ -51,12 +51,13 @@ def check_on(home: Path) -> None:
     threading.Thread(target=child.wait, daemon=True).start()
 
 
-def ask(home: Path, kind: str, body: bytes = b"", request: int = 0) -> bytes | None:
-    """The worker's reply, or None if there is no worker or it declined. One that is frozen is replaced."""
+def ask(home: Path, kind: str, body: bytes, request: int) -> bytes | None:
+    """The worker's reply, or None if there is no worker or it declined."""
     try:
         reply = wire.ask_patiently(str(home), [kind, str(request)], body)
     except TimeoutError:
-        replace(home)
+        # It may only be starved by a busy machine, so it is not killed unless it stays silent.
+        check_on(home)
         reply = b""
     if not reply:
         raise WorkerLost("The worker stopped before it had answered. Try again.")
@@ -67,9 +68,13 @@ def ensure(home: Path, patience: float) -> dict[str, Any] | None:
     """Start the worker if need be, and return its state once it answers."""
     deadline, next_start = time.monotonic() + patience, 0.0
     while time.monotonic() < deadline:
-        with contextlib.suppress(WorkerLost):
-            if reply := ask(home, "state"):
-                return msgspec.json.decode(reply, type=dict[str, Any])
+        try:
+            reply = wire.ask(str(home), ["state", "0"], b"", min(_SILENCE, patience))
+        except TimeoutError:
+            (_replace if patience > _SILENCE else check_on)(home)
+            continue
+        if reply[:1] == wire.ANSWERED:
+            return msgspec.json.decode(reply[1:], type=dict[str, Any])
         if time.monotonic() >= next_start and process_id(home) is None:
             start(home)
             next_start = time.monotonic() + 3
@@ -77,8 +82,7 @@ def ensure(home: Path, patience: float) -> dict[str, Any] | None:
     return None
 
 
-def replace(home: Path) -> None:
-    """Kill a worker that does not answer. Once this returns, it can commit nothing more."""
+def _replace(home: Path) -> None:
     if process := process_id(home):
         system.kill(process)
         _await_end(home, process)
@@ -86,10 +90,11 @@ def replace(home: Path) -> None:
 
 
 def replace_if_frozen(home: Path) -> None:
+    """For a writer that is kept waiting: a frozen worker may hold the store's lock."""
     try:
         wire.ping(str(home))
     except TimeoutError:
-        replace(home)
+        _replace(home)
 
 
 def stop_if_outdated(home: Path) -> None:

@@ -12,7 +12,7 @@ import msgspec
 
 from afterword import background, wire
 from afterword.api import Afterword
-from afterword.errors import AfterwordError, BadInput, WorkerLost
+from afterword.errors import AfterwordError, BadInput, StoreReadOnly, WorkerLost
 from afterword.store import requests
 
 
@@ -36,7 +36,7 @@ class Remote(Afterword):
         try:
             answer = background.ask(self._home.path, "call", body, request)
         except WorkerLost:
-            self._refuse_if_done(request)
+            self._take_back(request)
             answer = None
         if answer is None:
             return method(self, *arguments, **options)
@@ -45,8 +45,13 @@ class Remote(Afterword):
             raise (BadInput if reply["bad_input"] else AfterwordError)(reply["error"])
         return msgspec.convert(reply["result"], get_type_hints(method)["return"])
 
-    def _refuse_if_done(self, request: int) -> None:
-        if requests.is_claimed(self._home.db, request):
+    def _take_back(self, request: int) -> None:
+        """Returns only if the worker has not carried it out, and now never will."""
+        try:
+            is_ours = requests.withdraw(self._home.db, request)
+        except StoreReadOnly:
+            return  # then this process cannot do it a second time either
+        if not is_ours:
             raise AfterwordError(
                 "The change was saved, but the worker stopped before it could report. `afterword log` shows the change."
             )
@@ -61,9 +66,9 @@ class ForAgent(Remote):
         self._home.agent = self._home.agent or "agent-session:mcp:unknown"
 
 
-def take_over(home: Path, request: int, *, is_frozen: bool) -> None:
+def take_over(home: Path, request: int, *, is_silent: bool) -> None:
     """After the worker was lost with a command. Returns only if it is safe to run that command again."""
-    if is_frozen:
-        background.replace(home)
+    if is_silent:
+        background.check_on(home)
     with Remote(home) as library:
-        library._refuse_if_done(request)
+        library._take_back(request)

@@ -38,8 +38,13 @@ class Served(Afterword):
         home = self._home
         home.reload_settings()
         home.models, home.agent = "disk", agent
-        with home.db.adding_to_durable_writes(partial(requests.claim, home.db, request)):
+        with home.db.adding_to_durable_writes(partial(self._claim, request)):
             yield
+
+    def _claim(self, request: int) -> None:
+        if requests.is_withdrawn(self._home.db, request):
+            raise Declined
+        requests.claim(self._home.db, request)
 
     def has_done(self, request: int) -> bool:
         return requests.is_claimed(self._home.db, request)

@@ -35,7 +35,7 @@ def try_in_worker(arguments: list[str]) -> None:
         from afterword.api.remote import take_over
         from afterword.home import home_path
 
-        take_over(home_path(), request, is_frozen=reply is None)
+        take_over(home_path(), request, is_silent=reply is None)
     elif reply[:1] == wire.ANSWERED:
         code, printed = marshal.loads(reply[1:])
         _print(printed)

@@ -17,3 +17,14 @@ def claim(db: Database, request: int) -> bool:
 
 def is_claimed(db: Database, request: int) -> bool:
     return bool(db.value("SELECT 1 FROM requests WHERE id = ?", request))
+
+
+def withdraw(db: Database, request: int) -> bool:
+    """Keep it from being carried out from now on. False if that comes too late."""
+    with db.write():
+        claim(db, -request)
+        return not is_claimed(db, request)
+
+
+def is_withdrawn(db: Database, request: int) -> bool:
+    return is_claimed(db, -request)

@@ -30,8 +30,7 @@ class Listener:
         self._name, self._access = rf"\\.\pipe\afterword-{os.urandom(16).hex()}", only_this_user()
         self._next, self._turn = self._instance(_winapi.FILE_FLAG_FIRST_PIPE_INSTANCE), threading.Lock()
         self._file = self.path.open("wb", buffering=0)
-        self._file.write(self._name.encode().ljust(LOCKED_BYTE + 1))
-        self._file.seek(LOCKED_BYTE)
+        self._file.write(self._name.encode().ljust(LOCKED_BYTE))
         msvcrt.locking(self._file.fileno(), msvcrt.LK_LOCK, 1)
 
     def accept(self, timeout: float) -> Connection:

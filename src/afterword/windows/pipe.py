@@ -9,8 +9,9 @@ import sys
 assert sys.platform == "win32"
 
 import _winapi
+import msvcrt
 
-# In the file that has the name. Nobody can read this byte while the worker lives and has it locked.
+# In the file that has the name. The worker has this byte locked for as long as it lives.
 LOCKED_BYTE = 64
 # SECURITY_SQOS_PRESENT with no level set: the other end cannot act as this user.
 _ANONYMOUS = 0x100000
@@ -83,7 +84,7 @@ def _name(home: str) -> str:
     with open(address(home), "rb", buffering=0) as file:  # noqa: PTH123 - pathlib is not built in
         name = file.read(LOCKED_BYTE).decode("ascii", "replace").strip()
         try:
-            file.read(1)
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
         except PermissionError:
             return name
     raise FileNotFoundError
