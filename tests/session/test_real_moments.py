@@ -1,11 +1,11 @@
 """Each moment's memory arrives in the request that the real Claude Code sends to its model."""
 
+import json
 import os
 import pty
 import select
 import subprocess
 import time
-import json
 
 import pytest
 from agent_programs import Program
@@ -73,7 +73,9 @@ def test_a_second_conversation_on_a_branch_is_given_the_outcome_of_the_first(use
     user.git("-C", user.folder, "switch", "-c", "refunds")
     claude = Program(user, "claude")
     user.set_up()
-    talk_in_a_terminal(claude, user, "add partial refunds", "Partial refunds work. Still to do: the narwhal ledger test.")
+    talk_in_a_terminal(
+        claude, user, "add partial refunds", "Partial refunds work. Still to do: the narwhal ledger test."
+    )
     claude.talk("summarise the diff as JSON", "A script ran here.")
     user.ask("worker", "wait")
     [request] = claude.talk("carry on")

@@ -7,12 +7,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from afterword import background, problems
-from afterword.home import Home
-from afterword.hosts.registry import HOSTS
-from afterword.session import hook, spool
-from afterword.session.delivery import Delivery
-from afterword.store.database import needs_upgrade
+from afterword import background
 
 
 def answer_alone(
@@ -29,17 +24,28 @@ def answer_alone(
     path = Path(folder)
     store = path / "memory.db"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if had_store := store.exists():
+        # Before the imports: on a busy machine they can use up the deadline, and then no hook would ever start one.
+        with contextlib.suppress(OSError):
+            background.start(path)
+    from afterword import problems
+    from afterword.home import Home
+    from afterword.hosts.registry import HOSTS
+    from afterword.session import hook, spool
+    from afterword.session.delivery import Delivery
+    from afterword.store.database import needs_upgrade
+
     try:
         # A conversation that was open during `uninstall --purge` still has its hooks.
-        if not (store.exists() or from_plugin or HOSTS[host].registered()[0]):
+        if not (had_store or from_plugin or HOSTS[host].registered()[0]):
             return
         if needs_upgrade(store):
             # That outlasts any hook's deadline, so it is left to the worker.
             hook.pass_over(path, host, event, off, payload)
-            background.start(path)
             return
         with contextlib.closing(Home(path, models="none", patience=0.3)) as home:
-            background.start(path)
+            if not had_store:
+                background.start(path)
             spool.drain_if_free(home)
             delivery = Delivery(request)
             deliver(hook.answer(home, host, event, off, payload, delivery))
