@@ -84,7 +84,7 @@ def test_loose_arguments_are_understood_and_wrong_ones_are_explained(user, memor
         assert "Feeds" not in agent.call("recall", query="feeds", project="")
         for project in ("missing/folder", "~nobody/x", "a\0b", "x" * 5000, {"a": 1}):
             assert "project" in agent.call("recall", query="feeds", project=project, fails=True)
-        assert "needs query" in agent.call("recall", fails=True)
+        assert "needs text" in agent.call("remember", fails=True)
         assert "limit" in agent.call("recall", query="x", limit="many", fails=True)
         assert "recall" in agent.call("erase", fails=True)
         assert agent.request("no/such/method")["error"]["code"] == -32601
