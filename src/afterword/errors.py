@@ -17,6 +17,10 @@ class StoreDamaged(AfterwordError):
     """The file or its ledger is not what we wrote."""
 
 
+class StoreRefused(AfterwordError):
+    """SQLite would not run a statement, although nothing is wrong with the file or the disk."""
+
+
 class StoreReadOnly(AfterwordError):
     """This process may not write to the home, as in an agent's sandbox."""
 

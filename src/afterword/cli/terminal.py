@@ -31,7 +31,10 @@ def page(text: str) -> None:
 
 
 def _overflows(text: str) -> bool:
-    columns, rows = os.get_terminal_size(sys.stdout.fileno())
+    try:
+        columns, rows = os.get_terminal_size(sys.stdout.fileno())
+    except OSError:
+        return False  # Windows calls its null device a terminal
     return bool(columns and rows) and sum(len(line) // (columns + 1) + 1 for line in text.split("\n")) >= rows
 
 

@@ -10,7 +10,7 @@ import msgspec
 
 from afterword.errors import AfterwordError
 from afterword.home import Home
-from afterword.hosts.moment import Moment
+from afterword.hosts.moment import PROBE, Moment
 from afterword.hosts.reader import parse_line
 from afterword.hosts.registry import HOSTS
 from afterword.ingest import files
@@ -42,8 +42,9 @@ def answer(
 
 def pass_over(home: Path, host_name: str, event: str, off: list[str], payload: bytes) -> None:
     """When the settings or the store cannot be read. A conversation that is off the record has to stay so."""
-    if moment := _moment(host_name, event, payload):
+    if (moment := _moment(host_name, event, payload)) and moment.conversation != PROBE:
         notes = Notes(utc_now(), clean(moment.conversation), "", mute="capture" in off, unchecked=clean(moment.folder))
+        notes.host = host_name
         # One file is enough, however many hooks fire meanwhile.
         spool.put(home, notes, name=f"passed-over-{hash64(repr((notes.conversation, notes.mute, notes.unchecked))):x}")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from afterword import problems, wire
-from afterword.errors import AfterwordError
+from afterword.errors import AfterwordError, StoreRefused
 from afterword.files import write_atomically
 from afterword.home import Home
 from afterword.records import new_id
@@ -31,12 +31,12 @@ def write(home: Home, notes: Notes) -> None:
     try:
         # Order matters: a compaction that waits in the spool would otherwise forget what has been shown since.
         with home.db.write(patience=_PATIENCE):
-            _apply(home, earlier := _waiting(home.path)[:_DRAINED_AT_ONCE])
+            drained = _apply(home, _waiting(home.path)[:_DRAINED_AT_ONCE])
             notes.apply(home)
     except AfterwordError:
         put(home.path, notes)
     else:
-        _remove(earlier)
+        _remove(drained)
 
 
 def put(home: Path, notes: Notes, name: str | None = None) -> None:
@@ -52,8 +52,8 @@ def put(home: Path, notes: Notes, name: str | None = None) -> None:
 def drain(home: Home, patience: float | None = None) -> None:
     if waiting := _waiting(home.path):
         with home.db.write(patience=patience):
-            _apply(home, waiting)
-        _remove(waiting)
+            drained = _apply(home, waiting)
+        _remove(drained)
 
 
 def drain_if_free(home: Home) -> None:
@@ -65,18 +65,23 @@ def _waiting(home: Path) -> list[Path]:
     return sorted((home / "spool").glob("*.json"))
 
 
-def _apply(home: Home, paths: list[Path]) -> None:
-    """The files go only after the commit. Should they stay, their requests keep them from counting twice."""
+def _apply(home: Home, paths: list[Path]) -> list[Path]:
+    """Returns the files that can go after the commit. Should they stay, their requests keep them from counting twice."""
+    read = []
     for path in paths:
         try:
+            content = path.read_bytes()
+        except OSError:
+            continue  # another process has just drained it
+        read.append(path)
+        try:
             with home.db.write():
-                notes = msgspec.json.decode(path.read_bytes(), type=Notes)
+                notes = msgspec.json.decode(content, type=Notes)
                 replace(notes, request=notes.request or hash64(path.name)).apply(home)
-        except FileNotFoundError:
-            continue
-        except (msgspec.DecodeError, ValueError) as error:
+        except (msgspec.DecodeError, ValueError, OverflowError, StoreRefused) as error:
             # One that can never be applied must not hold up the rest.
             problems.record(home.path, "reading the spool", error)
+    return read
 
 
 def _remove(paths: list[Path]) -> None:

@@ -8,9 +8,10 @@ import unicodedata
 _OURS = "afterword"
 # Those that hosts and models frame their own messages with.
 _THEIRS = re.compile(
-    r"(?:afterword|system|system[-_](?:reminder|message|prompt|instructions?)|(?:[\w-]*[-_])?hook[-_][\w-]+|[\w-]+-hook"
-    r"|task[-_]notification|(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)|function_(?:calls|results)"
-    r"|tool_(?:use|call|result|response)\w*|antml:\w*)"
+    r"afterword|system|system[-_](?:reminder|message|prompt|instructions?)|(?:user|developer)_instructions"
+    r"|(?:hook|hook_additional|environment|session)_context|(?:user-prompt-submit|session-start)-hook|task[-_]notification"
+    r"|(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)|(?:function|tool)_(?:use|call|result|response)s?"
+    r"|antml:\w*"
 )
 _OPENER = re.compile("[<＜﹤]")
 _TAG = re.compile(r"[\s\\]*(?P<slash>[/∕⁄]?)[\s/\\]*(?P<name>[\w:-]+)(?P<next>.?)", re.DOTALL)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 from pathlib import Path
 
-from afterword.errors import AfterwordError, StoreBusy, StoreDamaged, StoreReadOnly
+from afterword.errors import AfterwordError, StoreBusy, StoreDamaged, StoreReadOnly, StoreRefused
 
 # For STRICT tables and `PRAGMA table_list`. Without the second, erasing would find no table and report success.
 _OLDEST = (3, 37)
@@ -38,9 +38,9 @@ def explain(error: sqlite3.Error, path: Path) -> AfterwordError:
     if "no such module" in str(error):
         return AfterwordError(f"This Python's SQLite was built without a part that is needed ({error}). {_WAY_OUT}")
     if code == sqlite3.SQLITE_TOOBIG:
-        return AfterwordError(f"SQLite cannot hold so much at once ({error}). Give it less.")
+        return StoreRefused(f"SQLite cannot hold so much at once ({error}). Give it less.")
     if isinstance(error, sqlite3.ProgrammingError):
         return AfterwordError(f"The store cannot be used: {error}")
-    return AfterwordError(
+    return StoreRefused(
         f"SQLite refused this ({error}). Try again, and report it as a fault in Afterword if it recurs."
     )
