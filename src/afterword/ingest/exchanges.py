@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from afterword.english import conclusions
-from afterword.english.requests import is_chore, request_in
+from afterword.english.requests import agrees, is_chore, request_in
 from afterword.projects import is_inside
 from afterword.records import COMMIT, PLAN, PULL_REQUEST, SUMMARY, ToolCall, Turn
 from afterword.text.prompts import answers_in, handed_plan, own_words
@@ -93,7 +93,11 @@ def _opening(report: str, room: int) -> str:
     start = next((at for at, one in enumerate(said[:4]) if conclusions.announces_report(one.text)), 0)
     kept: list[Sentence] = []
     for sentence in said[start if start + 1 < len(said) else 0 :]:
-        if not _reports(sentence) or leaves_open(sentence):
+        if (
+            not _reports(sentence)
+            or leaves_open(sentence)
+            or (conclusions.is_chore(sentence.text) and len(sentence.text) < 50)
+        ):
             continue
         if len(joined(kept)) > room // 3 and len(joined([*kept, sentence])) > room:
             break
@@ -142,5 +146,5 @@ def _pointed_at(prompt: str, reply: str) -> str:
     numbers = [str(n) for low, high in _CHOICE.findall(prompt) for n in range(int(low), int(high or low) + 1)]
     if numbers and all(number in listed for number in numbers):
         return "; ".join(one_line(listed[number], _REQUEST // len(numbers)) for number in numbers)
-    agrees = re.match(r"\W*(?:y(?:es|eah|ep)?|ok(?:ay)?|sure|please|do it|go)\b", prompt, re.IGNORECASE)
-    return conclusions.offered(said[-1].text) if agrees and said and len(request_in(prompt).subjects) <= 1 else ""
+    is_a_yes = agrees(prompt) and len(request_in(prompt).subjects) <= 1
+    return conclusions.offered(said[-1].text) if is_a_yes and said else ""
