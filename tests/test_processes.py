@@ -172,6 +172,16 @@ def test_off_stays_off_while_the_settings_are_broken(user, hooked, switch, worke
     assert (user.files_holding("walrus"), user.ask("status")["turns"]) == ([], 1)
 
 
+def test_off_stays_off_when_the_hook_runs_out_of_time(user, hooked):
+    config = user.store / "config.toml"
+    kept = config.rename(user.root / "config.toml")
+    os.mkfifo(config)  # reading it never ends
+    with no_worker_starting(user):
+        user.fire("Stop", env={"AFTERWORD_CAPTURE": "off"})
+    kept.replace(config)
+    assert user.ask("ingest", user.talk(("user", "The walrus resigns.")))["turns"] == 0
+
+
 def test_an_open_conversation_does_not_undo_a_purge(user, hooked):
     hook, payload = user.hook("Stop"), {"session_id": "one", "cwd": str(user.folder)}
     payload["transcript_path"] = str(user.talk(("user", "The walrus resigns.")))

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from afterword import background
+from afterword.hooks import off_the_record
 
 
 def answer_alone(
@@ -25,6 +26,8 @@ def answer_alone(
     store = path / "memory.db"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     if had_store := store.exists():
+        if "capture" in off:
+            off_the_record.mark(path, payload)
         # Before the imports: on a busy machine they can use up the deadline, and then no hook would ever start one.
         with contextlib.suppress(OSError):
             background.start(path)
