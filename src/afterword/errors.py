@@ -15,3 +15,15 @@ class StoreBusy(AfterwordError):
 
 class StoreDamaged(AfterwordError):
     """The file or its ledger is not what we wrote."""
+
+
+class StoreRefused(AfterwordError):
+    """SQLite would not run a statement, although nothing is wrong with the file or the disk."""
+
+
+class StoreReadOnly(AfterwordError):
+    """This process may not write to the home, as in an agent's sandbox."""
+
+
+class WorkerLost(AfterwordError):
+    """The worker died or froze after it was sent a request, which it may or may not have carried out."""
