@@ -21,6 +21,7 @@ _INHERITED = ("HF_", "SSL_CERT", "REQUESTS_CA", "CURL_CA")
 _MODEL_SETTINGS = {"HF_HOME": str(Path.home() / ".cache" / "huggingface")} | {
     name: value for name, value in os.environ.items() if name.startswith(_INHERITED)
 }
+_WINDOWS_SETTINGS = {name: os.environ.get(name, "") for name in ("SYSTEMROOT", "COMSPEC", "PATH", "PATHEXT", "TEMP")}
 
 
 def eventually(condition):
@@ -54,6 +55,8 @@ class User:
         (self.home / ".claude").mkdir(parents=True)
         self.env = _MODEL_SETTINGS | {"HOME": str(self.home), "PATH": os.defpath, "LANG": "C.UTF-8"}
         self.env |= {"ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "AFTERWORD_DEBUG": "1"}
+        if sys.platform == "win32":
+            self.env |= _WINDOWS_SETTINGS | {"USERPROFILE": str(self.home)}
         self.folder = self.project("shop")
 
     def project(self, name, remote=None):

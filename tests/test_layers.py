@@ -36,3 +36,13 @@ def test_every_package_has_its_place_in_the_order():
 
 def test_only_the_store_opens_sqlite():
     assert {own for _, own, name in imports() if name.partition(".")[0] == "sqlite3"} == {"store"}
+
+
+def test_only_the_library_reaches_into_its_home():
+    reaching = {
+        path.relative_to(SOURCE).parts[0]
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr == "_home" and ast.unparse(node.value) != "self"
+    }
+    assert reaching <= {"api"}

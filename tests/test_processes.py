@@ -340,6 +340,7 @@ def test_reads_work_on_a_read_only_home(user, plain, in_use):
             (["show", saved.id], "guards the gate"),
             (["conversations"], "Feed the walrus"),
             (["status"], "1 memory"),
+            (["doctor"], "1 event verified"),
         ):
             done = subprocess.run([*AS_ORDINARY, COMMAND, *command], capture_output=True, text=True)
             assert (expected in done.stdout, done.stderr) == (True, ""), command

@@ -404,11 +404,12 @@ def test_purging_asks_first_and_works_with_a_damaged_store(user, memory):
 def test_purging_a_shared_folder_stops_the_worker_and_leaves_what_is_not_ours(user):
     user.store = user.store.rename(user.home / "documents")
     user.env["AFTERWORD_HOME"] = str(user.store)
-    (user.store / "thesis.txt").write_text("mine")
+    (user.store / "backups").mkdir()
+    (user.store / "backups/thesis.txt").write_text("mine")
     user.ask("remember", "We deploy on Tuesdays.")
     user.ask("worker", "wait")
     user.ask("uninstall", "--purge", "--yes")
-    assert [path.name for path in user.store.iterdir()] == ["thesis.txt"]
+    assert [path.name for path in user.store.rglob("*")] == ["backups", "thesis.txt"]
 
 
 VALUES = st.recursive(

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _AGENTS = {
     "gemini": "GEMINI_CLI",
+    "copilot": "COPILOT_CLI",
+    "opencode": "OPENCODE",
     "codex": "CODEX_.+",
     "cursor": "CURSOR_.+",
     "claude": "CLAUDECODE|CLAUDE_CODE_.+",

@@ -4,7 +4,7 @@ from afterword.api import Afterword
 from afterword.api.conversations import ConversationSummary, Day, Overview, Transcript
 from afterword.api.moments import Restored
 from afterword.erase.bulk import Pruned
-from afterword.erase.erasure import Removed
+from afterword.erase.plan import Removed
 from afterword.errors import AfterwordError, BadInput
 from afterword.guards.proposals import ProposedGuard
 from afterword.health.status import KnownProject, Status

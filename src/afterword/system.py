@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-HAS_WORKER = sys.platform != "win32"  # only `llm.programs` asks, and means process groups
 # Windows lets nobody read a locked byte, so the one that is locked lies beyond what a lock file holds.
 _LOCKED_BYTE = 1 << 20
 

@@ -9,6 +9,7 @@ from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
 from afterword.learn.results import Distilled, Profile, Review, Seed
 from afterword.memory.validation import tidy
+from afterword.memory.visibility import visible_to
 from afterword.projects import Folder
 from afterword.records import new_id
 from afterword.store import memories, review
@@ -71,7 +72,7 @@ class Learning(Base):
         if declined:
             with self._home.db.write():
                 review.note(self._home.db, (rule.id for rule in rules), review.OFFERED)
-        elif any(rule.privacy == "sensitive" for rule in rules):
+        elif any(not visible_to(rule, "file") for rule in rules):
             raise BadInput("A sensitive memory is never written to a project's file. Leave it out.")
         else:
             rules_file.write(self._home, self._project(project), rules)

@@ -13,6 +13,8 @@ import msgspec
 from afterword import background, wire
 from afterword.api import Afterword
 from afterword.errors import AfterwordError, BadInput, StoreReadOnly, WorkerLost
+from afterword.records import Memory
+from afterword.search.heat import heat
 from afterword.store import requests
 
 
@@ -64,6 +66,9 @@ class ForAgent(Remote):
         super().__init__(home)
         self._home.models = "none"
         self._home.agent = self._home.agent or "agent-session:mcp:unknown"
+
+    def heat(self, memories: list[Memory]) -> list[float]:
+        return heat(self._home, memories)
 
 
 def take_over(home: Path, request: int, *, is_silent: bool) -> None:

@@ -19,7 +19,7 @@ from afterword.memory import staleness, validation
 from afterword.projects import Folder
 from afterword.records import Hit
 from afterword.search import listing, rules
-from afterword.session import commitments
+from afterword.session import commitments, spool
 from afterword.store import index, jobs, usage
 from afterword.store.memories import Scope
 from afterword.text.clean import clean
@@ -48,10 +48,11 @@ class Search(Base):
         from afterword.hosts.registry import HOSTS
 
         home = self._home
+        spool.drain(home)  # a note there may say that a conversation is not to be read
         if not home.settings.capture.enabled:
             raise AfterwordError("Capture is off. Turn it on with `afterword on capture`.")
         paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | os.PathLike) else path)]
-        paths = paths or [folder for host in HOSTS.values() for folder in host.transcript_folders() if folder.is_dir()]
+        paths = paths or [folder for host in HOSTS.values() for folder in host.transcript_folders() if folder.exists()]
         result = files.ingest(home, paths, self._project(project, writing=True) if project else None, progress)
         if wait:
             self._finish_ingest(progress)

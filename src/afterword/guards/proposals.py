@@ -15,6 +15,7 @@ from afterword.home import Home
 from afterword.hosts.reader import SHELL
 from afterword.ingest.work import since_last_edit
 from afterword.items import Guard, encode
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory, ToolCall
 from afterword.store import calls, items, memories
 from afterword.text.sizes import one_line
@@ -65,7 +66,7 @@ def _for_lessons(home: Home, project: str, kept: Sequence[Guard]) -> Iterator[tu
     """None that the user has already, or has declined, whichever lesson it came from."""
     taken = {(form, guard.after) for guard in kept for form in (*guard.commands, *guard.paths)}
     for lesson in memories.listed(home.db, memories.Scope(project=project, kinds=_LESSONS)):
-        if lesson.privacy == "sensitive":  # a guard's reason is told to the agent
+        if not visible_to(lesson, "agent"):  # a guard's reason is told to the agent
             continue
         for order in orders(lesson.text):
             if (order.subject, order.after) in taken:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from afterword import llm, problems, projects
+from afterword.erase import erasure, redaction
 from afterword.health import hosts, items, switches
 from afterword.home import Home
 from afterword.hosts.registry import HOSTS
@@ -50,6 +51,11 @@ def _store(home: Home) -> Iterator[Check]:
         yield Check("Ledger", "ok", f"{count(verified.events, 'event')} verified.")
     else:
         yield Check("Ledger", "fault", f"{count(len(verified.faults), 'fault')} found.", "Run `afterword verify`.")
+    if erasure.is_unfinished(home):
+        fix = "Free some disk space, close other programs that read the store, and run any command."
+        yield Check("Privacy", "warning", "An erasure is unfinished: files may still hold the text.", fix)
+    if offer := redaction.offer(home):
+        yield Check("Privacy", "warning", "What is stored was redacted by older rules.", offer)
     if home.path.stat().st_mode & 0o077:
         yield Check("Privacy", "warning", "Other users can open the home.", f"Run `chmod 700` on {home.path}.")
     if misfiled := filing.misfiled(home, mend=False):

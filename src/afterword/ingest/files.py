@@ -20,7 +20,9 @@ from afterword import projects
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts import documents
+from afterword.hosts.copilot import transcript as copilot
 from afterword.hosts.entries import Entry
+from afterword.hosts.opencode import database as opencode
 from afterword.hosts.reader import Reader, UnknownRecord, lines
 from afterword.hosts.registry import READERS
 from afterword.ingest.archiver import Archiver
@@ -31,7 +33,7 @@ from afterword.text.clean import clean, encoding_of, read_text
 from afterword.text.sizes import count
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
-_FORMATS = "Claude Code, Codex and Gemini CLI transcripts, and JSON Lines of {conversation, id, role, text}"
+_FORMATS = "Claude Code, Codex, Gemini CLI, OpenCode and Copilot CLI transcripts, and JSON Lines of {conversation, id, role, text}"
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
 # What Claude Code and Gemini CLI keep among their transcripts.
 _BOOKKEEPING = re.compile(r"(?:\.meta|^custom-title|^sessions-index|^logs|^projects)\.json$|^\.|^shell_history$")
@@ -57,7 +59,15 @@ class Ingested:
 
 def transcript_files(folder: Path) -> list[Path]:
     """Newest first, so that an import is useful before it ends."""
-    return _transcripts_among(_files_under(folder))
+    try:
+        return transcripts_in(folder)
+    except BadInput:
+        return []  # `doctor` tells of it
+
+
+def transcripts_in(folder: Path) -> list[Path]:
+    """Raises `BadInput` if the folder is OpenCode's database, and that cannot be read."""
+    return opencode.sessions(folder) if opencode.is_database(folder) else _transcripts_among(_files_under(folder))
 
 
 def _transcripts_among(files: list[Path]) -> list[Path]:
@@ -74,6 +84,8 @@ def _files_under(folder: Path) -> list[Path]:
             folders.clear()
             continue
         entered.add(real)
+        if copilot.FILE in names and "workspace.yaml" in names:  # the rest are the agent's working files
+            folders[:], names = [], [copilot.FILE]
         folders[:] = sorted(set(folders) - _NOT_CONVERSATIONS)
         found += [real / name for name in sorted(names) if not _BOOKKEEPING.search(name)]
     return found
@@ -84,7 +96,7 @@ def stamp_of(path: Path) -> str:
     try:
         status = path.stat()
     except OSError:
-        return ""
+        return opencode.stamp_of(path) if opencode.is_session(path) else ""
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
@@ -94,7 +106,9 @@ def ingest(home: Home, paths: Iterable[Path], project: Project | None, progress:
     others: list[Path] = []
     total = Ingested()
     for path in paths:
-        if path.is_dir():
+        if databases := [one for one in (path, *sorted(path.glob("opencode*.db"))) if opencode.is_database(one)]:
+            files += [session for database in databases for session in opencode.sessions(database)]
+        elif path.is_dir():
             files += (found := _transcripts_among(held := _files_under(path)))
             others += [other for other in held if not other.name.lower().endswith(_SUFFIXES)]
             total.problems += [] if found else [f"{path} holds no file that ends in {', '.join(_SUFFIXES)}."]
@@ -199,6 +213,8 @@ def _batches(
 def open_transcript(path: Path) -> BinaryIO:
     """The file as UTF-8 with one record on each line."""
     try:
+        if opencode.is_session(path):
+            return io.BytesIO(opencode.as_lines(path))
         if path.suffix.lower() == ".zst":
             return _decompressed(path)
         with path.open("rb") as file:

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Literal
 
 from afterword.hosts.entries import Called, Entry, Returned
+from afterword.hosts.opencode.database import is_session
 from afterword.hosts.reader import SHELL, UnknownRecord, lines
 from afterword.ingest.files import open_transcript, reader_for
 from afterword.records import ToolCall
@@ -43,7 +44,7 @@ def recent_calls(transcript: str | None, folder: str = "") -> list[ToolCall] | N
     """
     try:
         path = Path(transcript or "").expanduser()
-        if not path.is_file():
+        if not (path.is_file() or is_session(path)):
             return None
         threads = [_paired(path, _TAIL), *(_paired(file, _TAIL // 4) for file in _subagents(path))]
     except (OSError, ValueError, RuntimeError):  # ValueError covers BadInput; RuntimeError, an unknown ~user
@@ -166,7 +167,7 @@ def _paired(path: Path, tail: int) -> list[tuple[Called, Returned | None]]:
 
 
 def _last_entries(path: Path, tail: int) -> Iterator[Entry]:
-    if not path.is_file():
+    if not (path.is_file() or is_session(path)):
         return
     with open_transcript(path) as file:
         kind = reader_for(path, file)

@@ -13,6 +13,7 @@ from afterword.home import Home
 from afterword.learn.excerpt import Line
 from afterword.learn.request import LONGEST_KNOWN
 from afterword.memory.decide import is_statement
+from afterword.memory.visibility import visible_to
 from afterword.projects import Project
 from afterword.records import STANDING as STANDING
 from afterword.records import Memory
@@ -42,7 +43,7 @@ def memories_near(home: Home, project: str, lines: Sequence[Line], most_tokens: 
     by_id = {memory.id: memory for memory, _ in near}
     standing = curation.most_repeated(home.db, project, STANDING, _MOST_STANDING)
     mixed = itertools.chain(meanwhile, *itertools.zip_longest(standing, map(by_id.get, nearest)))
-    found = {memory.id: memory for memory in mixed if memory and memory.privacy != "sensitive" and is_statement(memory)}
+    found = {memory.id: memory for memory in mixed if memory and visible_to(memory, "agent") and is_statement(memory)}
     return _fitting(((memory, memory.text[:LONGEST_KNOWN] + " " * 20) for memory in found.values()), most_tokens)
 
 

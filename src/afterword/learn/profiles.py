@@ -13,6 +13,7 @@ from afterword.english.statements import read
 from afterword.home import Home
 from afterword.learn.results import Attribute, Profile
 from afterword.memory.save import save
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory, Source, new_id
 from afterword.store import distilled, memories
 from afterword.text.prompts import own_words
@@ -30,7 +31,7 @@ def profile(home: Home, subject: str) -> Profile:
     saved = [
         memory
         for memory in memories.listed(home.db, memories.Scope(without_kinds=("belief", "episode", "prediction")))
-        if memory.privacy != "sensitive" and len(memory.text) <= 600
+        if visible_to(memory, "agent") and len(memory.text) <= 600
     ]
     stated = _merged([*_from_memories(saved, subject), *_from_turns(home, subject)])
     beliefs = list(_beliefs(stated, {memory.id: memory.tags for memory in saved}, subject))

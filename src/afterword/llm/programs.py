@@ -89,7 +89,7 @@ class Program:
 
     @contextlib.contextmanager
     def _watched(self, group: int) -> Iterator[None]:
-        if not system.HAS_WORKER:
+        if os.name == "nt":
             yield
             return
         quiet, command = subprocess.DEVNULL, ["/bin/sh", "-c", _WATCHDOG, str(group), str(self.folder)]

@@ -71,7 +71,7 @@ class Offer:
             return resources.read(memory, uri, self._project)
 
     @contextlib.contextmanager
-    def _library(self, doing: str) -> Iterator[Afterword]:
+    def _library(self, doing: str) -> Iterator[ForAgent]:
         try:
             if self._had_store and not (self.home / "memory.db").exists():
                 raise AfterwordError(

@@ -9,15 +9,12 @@ from urllib.parse import unquote
 
 import msgspec
 
-from afterword.api import Afterword
+from afterword.api.remote import ForAgent
 from afterword.english.tone import tone
 from afterword.errors import BadInput
-from afterword.memory.consolidate.results import last_run
 from afterword.memory.visibility import visible_to
 from afterword.records import Memory
 from afterword.render.knowledge import story_text
-from afterword.search.heat import heat
-from afterword.store import items
 from afterword.text.sizes import one_line
 
 _JSON, _TEXT = "application/json", "text/plain"
@@ -30,7 +27,7 @@ def _entry(memory: Memory) -> dict[str, Any]:
     return {"id": memory.id, "kind": memory.kind, "text": one_line(memory.text, 300)}
 
 
-def _stats(library: Afterword, project: str | None) -> object:
+def _stats(library: ForAgent, project: str | None) -> object:
     """How many memories the project has, by state and kind, and its conversations, rules and conflicts."""
     found, status = library.memories(project=project, history=True), library.status(project=project)
     return {
@@ -38,31 +35,31 @@ def _stats(library: Afterword, project: str | None) -> object:
         "by_state": Counter(memory.status for memory in found),
         "by_kind": Counter(memory.kind for memory in found if memory.status == "active"),
         "conversations": status.project.conversations,
-        "rules": len(items.listed(library._home.db, "rule", status.project.key)),
+        "rules": len(library.rules(project=project)),
         "conflicts": len(library.conflicts(project=project)),
     }
 
 
-def _hot(library: Afterword, project: str | None) -> object:
+def _hot(library: ForAgent, project: str | None) -> object:
     """The memories that are most in use."""
     found = [memory for memory in library.memories(project=project) if visible_to(memory, "agent")]
-    ranked = sorted(zip(heat(library._home, found), found, strict=True), key=lambda pair: -pair[0])
+    ranked = sorted(zip(library.heat(found), found, strict=True), key=lambda pair: -pair[0])
     return [_entry(memory) | {"heat": round(value, 3)} for value, memory in ranked[:_MOST] if value >= _HOT]
 
 
-def _stale(library: Afterword, project: str | None) -> object:
+def _stale(library: ForAgent, project: str | None) -> object:
     """The memories whose files have changed since they were saved."""
     stale = [memory for memory in library.memories(project=project) if memory.stale and visible_to(memory, "agent")]
     return [_entry(memory) | {"files": memory.files} for memory in stale[:_MOST]]
 
 
-def _processes(library: Afterword, project: str | None) -> object:
+def _processes(library: ForAgent, project: str | None) -> object:
     """The last consolidation, and for each domain how many memories it has and how much they are in use."""
     found, domains = library.memories(project=project), defaultdict[str, list[float]](list)
-    for memory, value in zip(found, heat(library._home, found), strict=True):
+    for memory, value in zip(found, library.heat(found), strict=True):
         domains[tone(memory.text).domain].append(value)
     figures = {name: {"memories": len(heats), "mean_heat": round(mean(heats), 3)} for name, heats in domains.items()}
-    return {"last_consolidation": last_run(library._home), "domains": figures}
+    return {"last_consolidation": library.status(project=project).consolidated, "domains": figures}
 
 
 _READERS = {"memory://stats": _stats, "memory://hot": _hot, "memory://stale": _stale, "memory://processes": _processes}
@@ -80,7 +77,7 @@ TEMPLATES = [
 ]
 
 
-def read(library: Afterword, uri: str, project: str | None) -> tuple[str, str]:
+def read(library: ForAgent, uri: str, project: str | None) -> tuple[str, str]:
     """The text and its media type."""
     if uri.startswith(_NARRATIVE):
         return story_text(library.story(project=unquote(uri.removeprefix(_NARRATIVE)) or project)), _TEXT

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory, marks, short
 from afterword.search.heat import is_retired
 from afterword.session.tags import defused
@@ -48,7 +49,7 @@ class Block:
 
 
 def may_inject(memory: Memory, host: str) -> bool:
-    hidden = memory.privacy == "sensitive" or memory.kind in ("prediction", "outcome", "episode")
+    hidden = not visible_to(memory, "agent") or memory.kind in ("prediction", "outcome", "episode")
     return memory.status == "active" and not hidden and f"loaded-by:{host}" not in memory.tags
 
 

@@ -10,6 +10,7 @@ from datetime import timedelta
 
 from afterword.home import Home
 from afterword.items import Checkpoint
+from afterword.memory.visibility import visible_to
 from afterword.projects import checkout_of, name_of
 from afterword.records import Memory, short
 from afterword.search.heat import effective_confidence
@@ -116,7 +117,7 @@ class _Briefing:
             self.scene.seen.add(pairs[first.id][1].id)
 
     def due_prediction(self) -> Iterator[Offer]:
-        due = [m for m in predictions.due(self.home.db, self.project, self.scene.now) if m.privacy != "sensitive"]
+        due = [m for m in predictions.due(self.home.db, self.project, self.scene.now) if visible_to(m, "agent")]
         for memory in self.in_turn(due)[:1]:
             yield offer_memory(
                 memory,

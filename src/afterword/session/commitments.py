@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from afterword.home import Home
+from afterword.memory.visibility import visible_to
 from afterword.records import Hit, Memory, Source, short
 from afterword.search.hits import memory_hit
 from afterword.store import memories
@@ -48,7 +49,7 @@ def describe(memory: Memory, now: datetime) -> Commitment:
 
 def with_overdue(home: Home, project: str, hits: list[Hit], limit: int) -> list[Hit]:
     """Up to two overdue commitments join the hits. They never take the best one's place."""
-    late = {memory.id: memory for memory in open_ones(home, project, timedelta(0)) if memory.privacy != "sensitive"}
+    late = {memory.id: memory for memory in open_ones(home, project, timedelta(0)) if visible_to(memory, "agent")}
     hits = [replace(hit, overdue=True) if hit.id in late else hit for hit in hits]
     missing = [memory for memory in late.values() if all(hit.id != memory.id for hit in hits)][
         : min(2, limit - bool(hits))

@@ -6,10 +6,12 @@ import os
 from collections.abc import Callable
 from dataclasses import fields
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from afterword.home import Home
 from afterword.hosts.moment import PROBE, Moment, Response
+from afterword.hosts.opencode.database import is_session
 from afterword.session import briefing, failures, guards, notices, prompt, reminders, spool, stop, subagents
 from afterword.session.block import Block, line
 from afterword.session.delivery import Delivery
@@ -104,7 +106,7 @@ def _capture(scene: Scene, read_now: Callable[[str], None]) -> None:
         calls[path] = calls.get(path, 0) + 1
         if calls[path] % _CALLS_BETWEEN_READS:
             return
-    if not os.path.isfile(path):  # noqa: PTH113 - never raises
+    if not (os.path.isfile(path) or is_session(Path(path))):  # noqa: PTH113 - never raises
         return
     if moment.kind == "before_compaction" or (moment.kind == "start" and moment.source != "startup"):
         read_now(path)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from afterword import background, skills
+from afterword import background, backups, skills
 from afterword.errors import BadInput
 from afterword.hosts.host import Host
 from afterword.hosts.registry import HOSTS
@@ -18,9 +18,9 @@ from afterword.setup.changes import Changes, FileChange
 
 # All that we keep in a home. It matters when the user has chosen a folder that holds other things too.
 _OUR_FILES = (
-    "memory.db*", "config.toml", "backups", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
+    "memory.db*", "config.toml", "wiki", "spool", "errors.log", "last-write", "download-failed.txt",
     "worker.sock", "worker.lock", "successor.lock", "migration.lock", "wiki.lock", "distilling.lock", "llm.lock",
-    "sync.lock", "upgrade.lock", "backups.lock", "damaged", "mcp-token", "mcp-opening.json",
+    "sync.lock", "upgrade.lock", "backups.lock", "mcp-token", "mcp-opening.json",
     instructions.RECORD, profiles.RECORD,
 )  # fmt: skip
 
@@ -116,15 +116,16 @@ def _named(names: Sequence[str]) -> list[Host]:
 def _purge(home: Path, *, dry_run: bool) -> list[str]:
     if home.name != ".afterword" and not (home / "memory.db").exists():
         return []
-    doomed = sorted(
-        {path for name in (("*",) if home.name == ".afterword" else _OUR_FILES) for path in home.glob(name)}
-    )
+    if home.name == ".afterword":
+        doomed = sorted(home.glob("*"))
+    else:
+        doomed = sorted({*backups.holding_old_text(home), *(path for name in _OUR_FILES for path in home.glob(name))})
     for path in () if dry_run else doomed:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    if not dry_run:
+    for folder in () if dry_run else (home / "backups", home / "damaged", home):
         with contextlib.suppress(OSError):
-            home.rmdir()
+            folder.rmdir()
     return [str(path) for path in doomed]

@@ -13,6 +13,7 @@ from afterword.hosts import settings_files
 from afterword.hosts.settings_files import Edit, text_of
 from afterword.learn.known import STANDING
 from afterword.learn.results import RulesOffer
+from afterword.memory.visibility import visible_to
 from afterword.projects import Project
 from afterword.records import Memory
 from afterword.store import curation, fold, review
@@ -66,7 +67,7 @@ def _is_lasting(memory: Memory, kept: set[str]) -> bool:
 def _is_open(memory: Memory) -> bool:
     """Whether it may go into a file that others read, and is not there already."""
     is_loaded = any(tag.startswith(_LOADED_BY) for tag in memory.tags)
-    return not (is_loaded or memory.author or memory.privacy == "sensitive" or len(memory.text) > _LONGEST)
+    return not (is_loaded or memory.author or not visible_to(memory, "file") or len(memory.text) > _LONGEST)
 
 
 def _target(root: Path) -> Path:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from afterword.errors import BadInput, StoreDamaged
+from afterword.errors import BadInput, StoreDamaged, StoreReadOnly
 from afterword.records import Item, Memory
 from afterword.store import ledger, projection, replica
 from afterword.store.database import Database
@@ -135,4 +135,6 @@ def file_damage(db: Database) -> str | None:
                 db.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
     except StoreDamaged as error:
         return str(error.__cause__)
+    except StoreReadOnly:
+        pass  # checking a word index counts as writing to it
     return None

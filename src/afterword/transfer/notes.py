@@ -86,6 +86,8 @@ def _instructions(path: Path, page: Page, root: Path | None) -> list[Row]:
         with contextlib.suppress(OSError):
             if (folder / name).samefile(path) or f"@{path.name}".encode() in (folder / name).read_bytes():
                 hosts.add(_INSTRUCTIONS[name.lower()])
+    if not is_personal:
+        hosts |= {"copilot", "opencode"} if "codex" in hosts else {"copilot"}
     # Claude Code falls back on AGENTS.md.
     if (
         path.name == "AGENTS.md"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from afterword.home import Home
+from afterword.memory.visibility import visible_to
 from afterword.records import Memory
 from afterword.store import memories
 
@@ -22,13 +23,13 @@ def gather(home: Home, project: str) -> Material:
         found = memories.listed(home.db, memories.Scope(project=project, history=True, without_kinds=("prediction",)))
         rivals = memories.conflicts(home.db)
     # Global memories are about the person, and a wiki may be moved into a repository that others read.
-    own = [memory for memory in reversed(found) if memory.project and memory.privacy != "sensitive"]
+    own = [memory for memory in reversed(found) if memory.project and visible_to(memory, "file")]
     active = {memory.id: memory for memory in own if memory.status == "active"}
     shown = {one: [other for other in others if other in active] for one, others in rivals.items() if one in active}
     return Material(
         active=active,
         ended=[memory for memory in own if memory.status != "active"],
-        sensitive=[memory for memory in found if memory.privacy == "sensitive"],
+        sensitive=[memory for memory in found if not visible_to(memory, "file")],
         rivals={one: others for one, others in shown.items() if others},
     )
 

@@ -140,8 +140,9 @@ def _tidy(home: Home, job: Job) -> None:
 
 def _maintain(home: Home, job: Job) -> None:
     from afterword import backups
-    from afterword.erase import bulk
+    from afterword.erase import bulk, erasure
 
+    erasure.finish(home)
     if days := home.settings.archive.keep_days:
         bulk.prune(home, None, home.now() - timedelta(days=days), dry_run=False)
     backups.make_daily(home)

@@ -42,6 +42,7 @@ def typed_path(run: Run, path: str) -> str:
 @click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
 @click.option("--share", is_flag=True, help="Let sync carry it to the team.")
 @click.option("--sensitive", is_flag=True, help="Never inject or sync it.")
+@click.option("--not-secret", is_flag=True, help="Save it although part of it looks like a secret.")
 def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **options: Any) -> None:
     """Save a memory.
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 from afterword.errors import BadInput
 from afterword.mcp.declare import Caller, tool
-from afterword.records import short
+from afterword.memory.visibility import visible_to
+from afterword.records import Memory, short
 from afterword.render.conversations import transcript_text
 from afterword.render.details import conflicts_text, details_text
 from afterword.render.memories import hit_heading, memory_line, saved_text
@@ -14,6 +15,10 @@ from afterword.text.sizes import count
 from afterword.times import minute
 
 _TURNS_A_PAGE = 12
+
+
+def _may_see(found: object) -> bool:
+    return not isinstance(found, Memory) or visible_to(found, "agent")
 
 
 @tool(everyday=True, read_only=True)
@@ -43,6 +48,7 @@ def recall(
         all_projects=all_projects,
         history=history,
     )
+    hits = [hit for hit in hits if hit.type != "memory" or _may_see(caller.memory.show(hit.id, project=caller.project))]
     blocks = [f"{hit_heading(hit, with_project=all_projects)}\n{hit.text}" for hit in hits]
     if all(hit.weak for hit in hits):
         blocks.insert(0, "Nothing fits well. The closest:" if hits else "Nothing found.")
@@ -95,7 +101,9 @@ def show(
 ) -> str:
     """Open an id in [brackets]: a memory with its source, a past turn in context, or a conversation's digest."""
     if page is None:
-        return details_text(caller.memory.show(id, project=caller.project))
+        if not _may_see(details := caller.memory.show(id, project=caller.project)):
+            raise BadInput(f"The memory {id} is sensitive. Only the user can open it, with `afterword show`.")
+        return details_text(details)
     found = caller.memory.transcript(id, limit=_TURNS_A_PAGE, offset=max(page - 1, 0) * _TURNS_A_PAGE)
     if not found.steps:
         raise BadInput(f"That conversation has {count(-(-found.conversation.turns // _TURNS_A_PAGE), 'page')}.")
@@ -122,7 +130,7 @@ def list_memories(
 ) -> str:
     """List the project's memories, newest first."""
     found = caller.memory.memories(project=caller.project, kind=kind, tag=tag, history=history, limit=limit)
-    return "\n".join(map(memory_line, found)) or "No memories."
+    return "\n".join(map(memory_line, filter(_may_see, found))) or "No memories."
 
 
 @tool(read_only=True)

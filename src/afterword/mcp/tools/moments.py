@@ -7,6 +7,7 @@ from typing import Annotated
 
 from afterword.errors import BadInput
 from afterword.mcp.declare import Caller, tool
+from afterword.memory.visibility import visible_to
 from afterword.records import short
 from afterword.render.guards import added_text, guards_text
 from afterword.render.session import Habit, habit_text, habits_text, restored_text
@@ -37,7 +38,7 @@ def checkpoint(
 def restore(caller: Caller) -> str:
     """Read the checkpoint and the pinned memories."""
     found = caller.memory.restore(project=caller.project)
-    return restored_text(found.checkpoints, [memory for memory in found.pinned if memory.privacy != "sensitive"])
+    return restored_text(found.checkpoints, [memory for memory in found.pinned if visible_to(memory, "agent")])
 
 
 @tool(read_only=True)

@@ -2,7 +2,7 @@
 
 import { context } from "./routes.js";
 
-const HOSTS = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI" };
+const HOSTS = { claude: "Claude Code", codex: "Codex", gemini: "Gemini CLI", opencode: "OpenCode", copilot: "Copilot CLI" };
 
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
