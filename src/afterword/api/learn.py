@@ -22,7 +22,7 @@ class Learning(Base):
         The LLM reads one `conversation` if it is named, and only a `project`'s if that is. With `backfill` it also reads
         those from before it was turned on. If it fails, what was saved stays and the rest waits for the next call.
         """
-        from afterword.learn import backlog, distil, stated
+        from afterword.learn import backlog, by_rules, distil
 
         home, run = self._home, new_id()
         if (conversation is not None or backfill) and home.settings.llm.provider == "none":
@@ -34,7 +34,7 @@ class Learning(Base):
             waiting = backlog.finished(home, self._project(project).key if project else None, backfill=backfill)
         else:
             waiting = backlog.named(home, conversation)
-        created = stated.by_rules(home, run)
+        created = by_rules.catch_up(home, run)
         read = distil.by_llm(home, waiting, run)
         found = memories.get_many(home.db, created + read.memories)
         return Distilled(

@@ -65,7 +65,7 @@ class Search(Base):
 
     def _finish_ingest(self, progress: Progress | None) -> None:
         from afterword.ingest import digests
-        from afterword.learn.stated import learn
+        from afterword.learn.by_rules import learn
         from afterword.search import embedding
 
         home, done = self._home, 0

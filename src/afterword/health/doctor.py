@@ -18,6 +18,7 @@ from afterword.records import Check
 from afterword.store import captures, distilled, jobs, transcripts, verification
 from afterword.sync.targets import standings
 from afterword.text.sizes import count
+from afterword.times import minute
 
 # Above this share of unreadable lines, a host has probably changed its format.
 _SUSPICIOUS = 0.2
@@ -84,7 +85,7 @@ def _learning(home: Home) -> Iterator[Check]:
     waiting = f"{count(len(backlog.finished(home)), 'conversation')} waiting"
     for pause in pauses:
         detail = f"{pause.problem} {count(pause.failures, 'failure')} in a row; {waiting}, and none is lost."
-        retry = f"It is tried again after {pause.until:%Y-%m-%d %H:%M} UTC, or now with `afterword distil`."
+        retry = f"It is tried again after {minute(pause.until)}, or now with `afterword distil`."
         yield Check("Learning", "warning", detail, retry)
     if backlog.is_capped(home):
         detail = f"Today's cap of {usage.daily_tokens:,} tokens is reached; {waiting}."

@@ -18,7 +18,7 @@ from afterword.records import Check
 from afterword.setup import probe, profiles
 from afterword.store import captures, transcripts
 from afterword.text.sizes import count
-from afterword.times import from_ms, read_time
+from afterword.times import from_ms, minute, read_time
 
 # The time of a hook is noted once a minute, a host writes a little after its last one, and reading is left to the worker.
 _LAG = timedelta(minutes=5)
@@ -127,4 +127,4 @@ def _activity(home: Home, host: Host) -> Iterator[Check]:
 
 
 def _shown(time: datetime) -> str:
-    return f"{time:%Y-%m-%d %H:%M} UTC"
+    return minute(time)

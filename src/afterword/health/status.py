@@ -52,6 +52,7 @@ class Status:
     reranker: ModelState
     passages: int
     unembedded: int
+    embedding_seconds: int  # about how long those will take, or 0 if that is not known yet
     worker: int | None  # its process id
     jobs: dict[str, int]
     last_capture: datetime | None
@@ -95,7 +96,8 @@ def status(home: Home, project: Project) -> Status:
         embedder=embedder,
         reranker=loader.state_of(models.reranker_model, home.path),
         passages=index.count_passages(db),
-        unembedded=0 if vectors_by is None else index.count_unembedded(db, vectors_by),
+        unembedded=(unembedded := 0 if vectors_by is None else index.count_unembedded(db, vectors_by)),
+        embedding_seconds=round(unembedded * index.pace(db)),
         worker=background.process_id(home.path),
         jobs=jobs.waiting(db),
         last_capture=read_time(db.meta("last_capture")),

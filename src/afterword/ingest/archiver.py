@@ -17,7 +17,7 @@ from afterword.hosts.entries import Called, Described, Entry, Returned, Rewound,
 from afterword.ingest import commits
 from afterword.projects import Project
 from afterword.projects.remotes import normalise_remote
-from afterword.records import SUMMARY, Source, ToolCall, Turn
+from afterword.records import PULL_REQUEST, SUMMARY, Source, ToolCall, Turn
 from afterword.store import archive, index
 from afterword.store.database import hash64
 from afterword.text.clean import clean, without_private
@@ -248,6 +248,7 @@ class Archiver:
             for role, text in commits.made_by(called.name, command, returned.output, failed=failed):
                 said = Said(called.thread, called.id, role, text, called.time, None, self._branch)
                 self._add_turn(part, replace(said, id_is_global=len(called.id) >= 20, part=text[:40]))
+                self._note_remote(part, commits.message_in(text).name if role == PULL_REQUEST else None)
             self._note_remote(part, commits.pushed_to(command, returned.output))
 
     def _write(self, thread: Thread, part: _Part) -> None:

@@ -84,8 +84,8 @@ def _title(conversation: Conversation, parts: list[Exchange], tasks: list[Exchan
     """Whatever was written as a title goes before a prompt, which may be "fix this" and a log."""
     plans = [title for part in parts if (title := plan_title(part.plan))]
     first = next((text for part in tasks for text in sentences(without_courtesy(part.request))), "")
-    is_typed = bool(tasks) and tasks[0].is_task and not tasks[0].is_pasted
-    stands_alone = [first] if is_typed and 25 <= len(first) <= _TITLE else []
+    is_typed = bool(tasks) and not tasks[0].is_pasted
+    stands_alone = [first] if is_typed and tasks[0].is_task and 25 <= len(first) <= _TITLE else []
     asked = without_courtesy(tasks[0].request) if tasks else ""
     report = next((text for part in parts if (text := part.report(_TITLE))), "")
     choices = [conversation.title, *plans, *stands_alone, *subjects, asked if is_typed else report, asked]

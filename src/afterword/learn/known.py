@@ -15,8 +15,7 @@ from afterword.learn.request import LONGEST_KNOWN
 from afterword.memory.decide import is_statement
 from afterword.memory.visibility import visible_to
 from afterword.projects import Project
-from afterword.records import STANDING as STANDING
-from afterword.records import Memory
+from afterword.records import STANDING, Memory
 from afterword.search import embedding
 from afterword.search.nearest import nearest_memories
 from afterword.store import curation

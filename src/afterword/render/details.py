@@ -12,6 +12,7 @@ from afterword.render.conversations import conversation_text
 from afterword.render.memories import memory_line, origin, turn_text
 from afterword.search.heat import is_retired
 from afterword.text.sizes import count, one_line
+from afterword.times import minute
 
 _SHOWN = 40
 
@@ -34,7 +35,7 @@ def details_text(found: MemoryDetails | TurnDetails | ConversationDetails) -> st
         "privacy": found.privacy,
         "key": found.key,
         "claim": found.claim and f"{found.claim.key} = {found.claim.value}",
-        "deadline": found.deadline and f"{found.deadline:%Y-%m-%d %H:%M} UTC",
+        "deadline": found.deadline and minute(found.deadline),
         "cues": "; ".join(found.cues),
         "tags": ", ".join(found.tags),
         "files": ", ".join(found.files),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from afterword.items import Guard
 from afterword.records import short
 from afterword.text.sizes import count, one_line
+from afterword.times import day
 
 if TYPE_CHECKING:
     from afterword.guards.proposals import ProposedGuard
@@ -38,7 +39,7 @@ def added_text(guard: Guard) -> str:
 def proposal_text(guard: ProposedGuard) -> str:
     origin = _PROPOSERS.get(guard.proposed_by or "", "earlier") + (f" {short(guard.memory)}" if guard.memory else "")
     stopped = guard.would_have_stopped[:_SHOWN]
-    calls = [f"    {f'{call.time:%Y-%m-%d} ' if call.time else ''}{one_line(call.text, 100)}" for call in stopped]
+    calls = [f"    {f'{day(call.time)} ' if call.time else ''}{one_line(call.text, 100)}" for call in stopped]
     ending = "." if not stopped else ":" if guard.times == len(stopped) else ", most recently:"
     heading = f"  Proposed {origin}. It would have stopped {count(guard.times, 'past call')}{ending}"
     return "\n".join([guard_text(guard), heading, *calls])

@@ -7,6 +7,7 @@ from afterword.records import short
 from afterword.sync.results import Synced
 from afterword.sync.targets import SyncTarget
 from afterword.text.sizes import count, one_line
+from afterword.times import minute
 
 
 def synced_text(synced: Synced, *, dry_run: bool) -> str:
@@ -26,7 +27,7 @@ def targets_text(targets: list[SyncTarget]) -> str:
     lines = []
     for target in targets:
         carried = f"{'personal' if target.personal else 'team'}: {', '.join(map(name_of, target.projects))}"
-        last = f"last synced {target.last_success:%Y-%m-%d %H:%M} UTC" if target.last_success else "never synced"
+        last = f"last synced {minute(target.last_success)}" if target.last_success else "never synced"
         lines.append(f"{target.address} ({carried}): {last}, {count(target.waiting, 'event')} waiting")
         lines += [f"  {problem}" for problem in filter(None, [target.error, *target.set_aside])]
     return "\n".join(lines)

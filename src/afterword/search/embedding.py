@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -19,6 +20,8 @@ Floats = NDArray[np.floating[Any]]
 _BATCH = 128
 # Enough work to be worth a thread, and little enough that the cores finish together.
 _SHARE = 16
+# Cores. More would end a first import sooner, and spin up a laptop's fan.
+_IN_THE_BACKGROUND = 2
 
 
 def embedder_number(home: Home) -> int:
@@ -61,11 +64,13 @@ def keep(home: Home, vectors: dict[str, Floats]) -> None:
             )
 
 
-def in_parallel(work: Callable[[Sequence[str]], Floats], texts: Sequence[str], share: int = _SHARE) -> Floats:
+def in_parallel(
+    work: Callable[[Sequence[str]], Floats], texts: Sequence[str], share: int = _SHARE, cores: int = 8
+) -> Floats:
     """For a caller who is waiting. The result does not depend on the number of cores."""
     order = np.argsort([-len(text) for text in texts], kind="stable")
     shares = [[texts[at] for at in order[start : start + share]] for start in range(0, len(texts), share)]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, cores)) as threads:
         return np.concatenate(list(threads.map(work, shares)))[np.argsort(order)]
 
 
@@ -77,10 +82,12 @@ def embed_missing(home: Home, *, all_cores: bool, batch: int = _BATCH) -> Iterat
             embedder = home.embedder()
             if embedder is None:
                 return
-            texts = list(dict.fromkeys(text for _, text in rows))
-            vectors = in_parallel(embedder.embed, texts) if all_cores else embedder.embed(texts)
+            texts, began = list(dict.fromkeys(text for _, text in rows)), time.monotonic()
+            vectors = in_parallel(embedder.embed, texts, cores=8 if all_cores else _IN_THE_BACKGROUND)
             with db.write():
                 keep(home, dict(zip(texts, vectors, strict=True)))
                 index.note_embedded(db, tier, embedder_number(home), rows[-1][0])
+                if len(rows) == batch:
+                    index.note_pace(db, (time.monotonic() - began) / batch)
             yield len(rows)
     index.drop_other_embedders(home.db, embedder_number(home))

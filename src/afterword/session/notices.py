@@ -11,7 +11,7 @@ from afterword.text.clean import clean
 from afterword.text.sizes import count, one_line
 from afterword.times import day
 
-_WARNED = "warned_on"
+_WARNED, _OFFERED = "warned_on", "offered a rescan"
 _FAILURES = 3  # in a row, before the person is troubled
 _PATIENCE = 0.1
 
@@ -23,13 +23,16 @@ def at_start(scene: Scene) -> str:
     db, project, today = scene.db, scene.project.key, day(scene.now)
     clock, learned = ledger.last_clock(db), _learned(scene)
     trouble = _trouble(scene) if db.meta(_WARNED) != today else ""
-    if trouble or clock != review.told(db, project):
+    offer = "" if db.meta(_OFFERED) else _rescan(scene)
+    if trouble or offer or clock != review.told(db, project):
         with contextlib.suppress(AfterwordError):
             with db.write(patience=_PATIENCE):
                 review.note_told(db, project, clock)
                 if trouble:
                     db.set_meta(_WARNED, today)
-            return " ".join(filter(None, (learned, trouble)))
+                if offer:
+                    db.set_meta(_OFFERED, True)
+            return " ".join(filter(None, (learned, trouble, offer)))
     return ""
 
 
@@ -40,6 +43,13 @@ def _learned(scene: Scene) -> str:
     example = f"“{one_line(clean(foremost[0].text), 110)}”"
     told = example if number == 1 else f"{count(number, 'lesson')}, such as {example}"
     return f"Afterword learned {told} (`afterword review` to keep, edit or drop)."
+
+
+def _rescan(scene: Scene) -> str:
+    """Said once, after an upgrade. `doctor` goes on saying it."""
+    from afterword.erase import redaction
+
+    return redaction.offer(scene.home) or ""
 
 
 def _trouble(scene: Scene) -> str:

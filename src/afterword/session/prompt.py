@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from afterword.session import earlier, failures, reminders, tools, triggers, workflows
+from afterword.session import earlier, failures, reminders, triggers, workflows
 from afterword.session.block import Block, Budget, Offer, line, pack, together
 from afterword.session.recalled import recalled
 from afterword.session.scene import Scene
@@ -58,6 +58,3 @@ def _readable(prompt: str) -> str:
 def _with_earlier_work(scene: Scene, block: Block, prompt: str, near: list[Offer]) -> Block:
     work = pack(earlier.for_prompt(scene, prompt, near) if prompt else (), _EARLIER, scene.seen)
     return together([block, work, Block(missed=tuple(near))])
-
-
-at_tool = tools.at_tool

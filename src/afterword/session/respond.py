@@ -12,7 +12,7 @@ from typing import Any
 from afterword.home import Home
 from afterword.hosts.moment import PROBE, Moment, Response
 from afterword.hosts.opencode.database import is_session
-from afterword.session import briefing, failures, guards, notices, prompt, reminders, spool, stop, subagents
+from afterword.session import briefing, failures, guards, notices, prompt, reminders, spool, stop, subagents, tools
 from afterword.session.block import Block, line
 from afterword.session.delivery import Delivery
 from afterword.session.notes import Notes, fired_key, is_switched_on
@@ -131,7 +131,7 @@ def _block(scene: Scene) -> Block:
         subagents.note_brief(scene)
     if moment.kind == "prompt":
         return prompt.at_prompt(scene)
-    return prompt.at_tool(scene) if moment.kind in ("before_tool", "after_tool") else Block()
+    return tools.at_tool(scene) if moment.kind in ("before_tool", "after_tool") else Block()
 
 
 def _log(scene: Scene, block: Block) -> None:

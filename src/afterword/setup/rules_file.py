@@ -11,11 +11,10 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts import settings_files
 from afterword.hosts.settings_files import Edit, text_of
-from afterword.learn.known import STANDING
 from afterword.learn.results import RulesOffer
 from afterword.memory.visibility import visible_to
 from afterword.projects import Project
-from afterword.records import Memory
+from afterword.records import STANDING, Memory
 from afterword.store import curation, fold, review
 from afterword.text.clean import clean
 

@@ -222,6 +222,15 @@ def note_embedded(db: Database, tier: Tier, embedder: int, passage: int) -> None
     db.set_meta(f"embedded {tier.name}", (embedder, passage))
 
 
+def pace(db: Database) -> float:
+    """The seconds that embedding a passage has taken lately, or 0."""
+    return float(db.meta("embedding pace", 0))
+
+
+def note_pace(db: Database, seconds: float) -> None:
+    db.set_meta("embedding pace", 0.9 * (pace(db) or seconds) + 0.1 * seconds)
+
+
 def count_unembedded(db: Database, embedder: int) -> int:
     clauses = (_without_vector(db, tier, embedder) for tier in TIERS)
     return sum(db.value(f"SELECT count(*) {clause}", *values) for clause, values in clauses)

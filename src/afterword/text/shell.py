@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 
-_OUR_COMMAND = re.compile(r"(?:^|[;&|]\s*|\brun )(?:\S*/)?afterword [a-z]")
+_OUR_COMMAND = re.compile(r"(?:^|[;&|]\s{0,20}|\brun )(?:[^\s;&|]{0,300}/)?afterword [a-z]")
 _TEST_RUN = re.compile(
     r"(?:^|[\s;&|(/])(?:pytest|unittest|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|gotestsum|nextest"
     r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|dotnet|swift|mix|mvn|gradlew?|make|just|mise|rake|rails|playwright|bazel|py)"

@@ -19,7 +19,7 @@ from afterword.store.jobs import Job
 
 # How long after its Stop hook a host may take to write the last reply.
 _TRANSCRIPT_LAG = 0.7
-_EMBEDDED_AT_ONCE, _BATCHES = 16, 8
+_EMBEDDED_AT_ONCE, _BATCHES = 32, 4
 _DIGESTED_AT_ONCE = 40
 
 
@@ -100,7 +100,7 @@ def _git(home: Home, job: Job) -> None:
 
 
 def _learn(home: Home, job: Job) -> None:
-    from afterword.learn.stated import learn
+    from afterword.learn.by_rules import learn
 
     learn(home)
 

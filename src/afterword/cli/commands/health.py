@@ -19,6 +19,7 @@ from afterword.render.learn import usage_text
 from afterword.render.sync import targets_text
 from afterword.settings import file as settings_file
 from afterword.text.sizes import count
+from afterword.times import minute
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
 
@@ -43,6 +44,9 @@ def _status_lines(found: Status, folder: Path) -> dict[str, str]:
         search += f": the model is not downloaded. {embedder.problem or 'Run `afterword setup` while online.'}"
     elif found.unembedded:
         search += f"; {found.unembedded:,} of {count(found.passages, 'passage')} still to embed"
+        search += (
+            f", about {count(-(-found.embedding_seconds // 60), 'minute')} left" if found.embedding_seconds else ""
+        )
     waiting = ", ".join(f"{number} {kind}" for kind, number in found.jobs.items())
     # The worker may be running this command, so the variables of the caller's shell are left to `doctor`.
     settings = settings_file.load(Path(found.home) / "config.toml")
@@ -61,13 +65,13 @@ def _status_lines(found: Status, folder: Path) -> dict[str, str]:
         "Search": search,
         "Worker": ("running" if found.worker else "not running; it starts when needed")
         + (waiting and f"; jobs: {waiting}"),
-        "Captured": f"{found.last_capture:%Y-%m-%d %H:%M} UTC" if found.last_capture else "nothing yet",
+        "Captured": minute(found.last_capture) if found.last_capture else "nothing yet",
         "Injected": f"{count(injected.items, 'item')} and {count(injected.tokens, 'token')} into "
         f"{count(injected.conversations, 'conversation')} in 7 days; see `afterword why`",
         "Sync": targets_text(found.sync).replace("\n", "\n" + " " * 11),
         "Learning": _learning_text(found),
         "Lessons": f"{found.unreviewed:,} new; see `afterword review`" if found.unreviewed else "",
-        "Tidied": f"{found.consolidated.time:%Y-%m-%d %H:%M} UTC" if found.consolidated else "",
+        "Tidied": minute(found.consolidated.time) if found.consolidated else "",
         "Off": ("\n" + " " * 11).join(off),
         "Disk": ", ".join(f"{name} {size / 1e6:.1f} MB" for name, size in found.disk.items()) + f" in {found.home}",
     }
@@ -77,7 +81,7 @@ def _learning_text(found: Status) -> str:
     if found.llm is None:
         return "by rules alone; `afterword setup --learn-with agent` learns far more"
     lines = [usage_text(found.llm), f"Backlog: {count(found.backlog, 'conversation')}."]
-    lines += [f"Paused until {pause.until:%H:%M} UTC: {pause.problem}" for pause in found.paused]
+    lines += [f"Paused until {minute(pause.until)}: {pause.problem}" for pause in found.paused]
     return ("\n" + " " * 11).join(lines)
 
 

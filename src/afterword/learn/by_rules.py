@@ -21,10 +21,10 @@ _AGENTS = frozenset("claude codex gemini assistant chatgpt gpt copilot agent ai 
 def learn(home: Home) -> None:
     """Learn from whatever the archive has gained since the last call, unless that is switched off."""
     if home.settings.learning.enabled:
-        by_rules(home, new_id())
+        catch_up(home, new_id())
 
 
-def by_rules(home: Home, run: str) -> list[str]:
+def catch_up(home: Home, run: str) -> list[str]:
     """The ids of the new memories."""
     db, created = home.db, list[str]()
     if not distilled.for_rules(db) and not junk.is_due(home):
@@ -38,7 +38,7 @@ def by_rules(home: Home, run: str) -> list[str]:
             talk = talks[backlog.conversation]
             recent = archive.timeline(db, talk.number, max(0, backlog.done - _UNSETTLED))
             turns = [(position, entry) for position, entry in recent if isinstance(entry, Turn)]
-            created += _catch_up(home, talk, turns, backlog.done, run)
+            created += _stated(home, talk, turns, backlog.done, run)
             # Looking for recurrence reads the whole project, so it waits for something that could recur.
             if any(position >= backlog.done and turn.role == "user" for position, turn in turns):
                 asked.add(talk.project)
@@ -52,7 +52,7 @@ def by_rules(home: Home, run: str) -> list[str]:
     return created
 
 
-def _catch_up(
+def _stated(
     home: Home, conversation: Conversation, turns: list[tuple[int, Turn]], done: int, run: str
 ) -> Iterator[str]:
     db = home.db
