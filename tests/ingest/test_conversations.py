@@ -86,6 +86,7 @@ def test_days_are_local_and_json_is_utc(user, plain):
     ]
     (chat := user.root / "chat.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     plain.ingest(chat, project=user.folder)
+    user.ask("worker", "wait")
     zone = {"TZ": "PST8"}
     [hit] = user.ask("recall", "--day", "2026-11-02", env=zone)
     assert (hit["text"], hit["source"]["time"]) == ("It stalled on a disk.", "2026-11-03T02:30:00Z")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -30,7 +31,7 @@ class Remote(Afterword):
             sent["project"] = self._folder(given) if Path(given or ".").expanduser().is_dir() else place.key
         try:
             # What JSON cannot carry exactly, such as NaN or a lone surrogate, is dealt with here.
-            call = [method.__name__, arguments, sent, self._home.agent]
+            call = [method.__name__, arguments, sent, self._home.agent, os.environ.get("TZ")]
             body = json.dumps(call, allow_nan=False, ensure_ascii=False).encode()
         except (TypeError, ValueError):
             return method(self, *arguments, **options)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 import msgspec
 
 from afterword.api.base import USES_MODELS
@@ -10,8 +12,8 @@ from afterword.errors import AfterwordError, BadInput
 
 
 def perform(library: Served, request: int, body: bytes) -> bytes:
-    name, arguments, options, agent = msgspec.json.decode(body)
-    if name not in USES_MODELS:
+    name, arguments, options, agent, zone = msgspec.json.decode(body)
+    if name not in USES_MODELS or zone != os.environ.get("TZ"):
         raise Declined
     try:
         with library.acting_for(agent, request):

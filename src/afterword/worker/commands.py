@@ -81,6 +81,9 @@ def _entering(folder: str) -> Iterator[None]:
 
 def perform(library: Served, request: int, body: bytes) -> bytes:
     arguments, folder, environment, _current.terminals = marshal.loads(body)
+    # Days are the caller's, and a process has one time zone.
+    if environment.get("TZ") != os.environ.get("TZ"):
+        raise Declined
     printed = _current.printed = []
     caller = Caller(library, lambda text: printed.append((handoff.PAGED, text)))
     try:
