@@ -109,7 +109,7 @@ def test_a_large_graph_is_cut_to_the_limit(memory):
     assert len(memory.graph(limit=5).nodes) == 5
     around = memory.graph("hub.py", limit=5)
     assert len(around.edges) == 4
-    assert around.note.startswith("8 weaker")
+    assert around.note.startswith("The 4 closest of 12")
 
 
 def test_the_graph_follows_corrections_forgetting_and_undo(memory):
@@ -239,3 +239,19 @@ def test_an_empty_project_and_an_unknown_name_get_help(memory, user):
     for arguments in ({"thing": " "}, {"depth": 9}, {"limit": 0}, {"to": "cart.py"}):
         with pytest.raises(BadInput):
             memory.graph(**arguments)
+
+
+def test_a_plain_name_counts_wherever_it_is_written(memory, user):
+    memory.remember("Reviews are done by Wingman, in review.py.")
+    memory.ingest(user.talk(*[("user", f"wingman hangs in hook{number}.py") for number in range(6)]))
+    found = memory.graph("Wingman")
+    assert (found.nodes[0].mentions, len(found.nodes[0].sources)) == (7, 7)
+    assert "hook3.py" in {node.name for node in found.nodes}
+
+
+def test_a_name_that_several_things_have_is_not_taken_for_one_of_them(memory):
+    memory.remember("Prices are read in shop/common.py, and users in auth/common.py.")
+    with pytest.raises(BadInput, match=r"Several things.*auth/common\.py"):
+        memory.graph("common.py")
+    memory.remember("Somebody should tidy common.py.")
+    assert "shop/common.py" in memory.graph("common.py").note

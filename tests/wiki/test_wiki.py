@@ -79,7 +79,7 @@ def test_sensitive_global_and_foreign_memories_stay_out(user, memory, ids):
 def test_hand_edits_survive_while_the_page_goes_on_changing(memory, ids):
     billing = article(memory, APPROVER)
     edit(billing, "a second approver", "the finance lead's approval")
-    edit(billing, "## Key Points\n", "## Key Points\n\nRead these first.\n")
+    edit(billing, "## What holds now\n", "## What holds now\n\nRead these first.\n")
     edit(billing, "tags: []", "tags:\n  - money")
     edit(billing, next(line for line in billing.read_text().splitlines(True) if "seven days" in line), "")
     append(billing, "## Mine\n\nAsk in the billing channel.")
@@ -192,9 +192,41 @@ def test_conversations_that_left_no_memory_become_articles_too(user, memory):
             memory.ingest(user.talk(*report(subject, number), session=f"{subject}{number}"))
     assert (memory.memories(), memory.compile_wiki().articles) == ([], len(REPORTS))
     page = article(memory, REPORTS["export"]).read_text()
-    cited = re.findall(r"turn `(\w+)`", page.partition("## History")[2])
+    cited = re.findall(r"turn `(\w+)`", page.partition("## The latest work")[2])
     assert [REPORTS["export"] in memory.show(turn).text for turn in cited] == [True] * 3
     assert "[[daily/2026-06-01|" in page
+
+
+def commit(name, message):
+    return ("Bash", {"command": f"git commit -m '{message}'"}, f"[main {name}] {message.splitlines()[0]}", False)
+
+
+def test_an_article_has_a_name_that_people_used_and_marks_what_was_removed(user, memory):
+    work = [
+        "Add price cache for the basket\n\nLookups took a second each, so `warmPrices` now fills it at start.",
+        "Expire the price cache after an hour\n\nSuppliers change their lists during the day.",
+        "Remove warmPrices from the price cache\n\nIt doubled the time to start.",
+    ]
+    for number, message in enumerate(work, 1):
+        steps = [("Edit", {"file_path": "cache.py"}, "ok", False), commit(f"abc123{number}", message)]
+        steps += [commit(f"def123{number}", "Fix lint errors in the price cache"), ("assistant", "Let me know!")]
+        memory.ingest(user.talk(("user", "go on"), *steps, session=f"s{number}", day=f"2026-06-0{number}"))
+    memory.compile_wiki()
+    page = memory.wiki_page("concepts/price-cache")
+    latest, _, before = page.text.partition("## The latest work")[2].partition("## How it came about")
+    added, expired = (line for line in before.splitlines() if line.startswith("- **"))
+    remover = re.search(r"It doubled the time to start. \(turn `(\w+)`", latest)[1]
+    assert (page.title, "Remove warmPrices" in memory.show(remover).text) == ("Price cache", True)
+    assert added.endswith(f"later removed or replaced**: turn `{remover}`)")
+    assert "Suppliers change their lists" in expired
+    assert not re.search("later removed|lint|Let me", expired + latest)
+
+
+def test_a_list_keeps_its_lead_in(user, memory):
+    removed = "Here's what was removed:\n\n- The retry loop around the upload of files\n- The cache of signed addresses"
+    memory.ingest(user.talk(*TALK[:3], ("assistant", removed)))
+    memory.compile_wiki()
+    assert "what was removed: The retry loop" in memory.wiki_page("daily/2026-06-01").text
 
 
 def test_daily_logs_follow_the_time_zone(user, memory):

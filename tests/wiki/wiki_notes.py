@@ -21,14 +21,15 @@ NOTES = {
 
 
 REPORTS = {
-    "export": "The exporter streams spreadsheet rows, quotes commas, zips large files and uploads each archive to storage",
-    "search": "Search ranks product titles, boosts fresh stock, folds accents, suggests spellings and caches popular queries",
+    "export": "The exporter now streams spreadsheet rows, quotes commas, zips large files and uploads each archive to storage",
+    "search": "Search now ranks product titles, boosts fresh stock, folds accents, suggests spellings and caches popular queries",
 }
 
 
 def report(subject, number):
     return [
         ("user", f"Look at {subject} ticket {number} for {subject} users."),
+        ("Edit", {"file_path": f"{subject}/rows.py"}, "ok", False),
         ("assistant", f"{REPORTS[subject]} ({number})."),
     ]
 

@@ -33,14 +33,14 @@ class Knowledge(Base):
         `limit` bounds the nodes. An unknown name raises `BadInput`, which lists the nearest ones.
         """
         from afterword.knowledge import graph
-        from afterword.search.graph.network import load
+        from afterword.search.graph.network import about
 
         _check_range("limit", limit, _MOST_SHOWN)
         _check_range("depth", depth, 3)
         if thing is None and to is not None:
             raise BadInput("A path needs two ends. Name the thing that it starts from.")
         place = self._project(project)
-        network = load(self._home, place.key)
+        network = about(self._home, place.key, *(_name(place, one).strip() for one in (thing, to) if one))
         if thing is None:
             return graph.overview(network, limit)
         start = graph.find(network, _name(place, thing))

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from afterword.text.entities import Entity, Mention
+from afterword.text.entities import Entity, Mention, mentions
 from afterword.text.sizes import one_line
+from afterword.text.split import sentences
 
-_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？\n]")
 # A sentence that denies, asks or supposes states no link.
 _UNSURE = re.compile(
     r"\b(?:not|never|no longer|if|whether|unless|maybe|perhaps|might|may|could|would|let me)\b|n[’']t\b|[?？]",
@@ -46,6 +46,7 @@ _WORDINGS = [
 _REMEDY = re.compile(
     rf"\b(?:(?:{_FIXED})\b.{{0,80}}?\bby|(?:fix|workaround|solution) (?:is|was)(?: to)?) ([^,(]{{8,}})", re.I
 )
+_CHOOSES = re.compile(r"(?<!not )(?<!n't )(?<!never )\b(?:use[sd]?|chose|picked|adopted|went with|(?:ed|ing) to)\W+$", re.I)
 _IMPORT_LINE = re.compile(r"\s*(?:from \S+ import |import )|.*\brequire\(")
 
 
@@ -65,6 +66,11 @@ def relations(text: str, found: Sequence[Mention]) -> list[Relation]:
     return [link for link in dict.fromkeys(links) if _makes_sense(link)]
 
 
+def chosen(text: str) -> Entity | None:
+    """What a decision says to use."""
+    return next((m.entity for m in mentions(text) if _CHOOSES.search(text[max(0, m.start - 30) : m.start])), None)
+
+
 def _makes_sense(link: Relation) -> bool:
     if link.relation == "resolved_by":
         return link.start.kind == "error" and link.start.key != link.end.key
@@ -73,7 +79,8 @@ def _makes_sense(link: Relation) -> bool:
 
 def _sentences(text: str, found: Sequence[Mention]) -> Iterator[tuple[int, int, list[Mention]]]:
     start, waiting = 0, list(reversed(found))
-    for stop in (*(end.end() for end in _SENTENCE_END.finditer(text)), len(text)):
+    for clause in (clause for sentence in sentences(text) for clause in sentence.split("; ")):
+        stop = text.index(clause, start) + len(clause)
         named = []
         while waiting and waiting[-1].start < stop:
             named.append(waiting.pop())

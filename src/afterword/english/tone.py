@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from afterword.text.split import sentences
+
 _READ = 2000  # characters: a text shows what it is about early
 _DECISION = frozenset("decided decision chose chosen opted switched migrated adopted agreed".split())
 _ERROR = frozenset(
@@ -52,7 +54,7 @@ def tone(text: str) -> Tone:
 
 def is_firm_decision(text: str) -> bool:
     """True of "we chose X over Y", but not of "we have not decided to" or of a question."""
-    for sentence in re.split(r"(?<=[.?!])\s+", text[:_READ]):
+    for sentence in sentences(text[:_READ]):
         found = _FIRM.search(sentence)
         if found and not sentence.endswith("?") and not _UNSURE.search(sentence, 0, found.start()):
             return True

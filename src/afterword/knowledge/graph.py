@@ -21,7 +21,7 @@ from afterword.times import from_ms
 
 TOGETHER = "occurs_with"
 EMPTY = "Nothing here names a file, symbol, package or error yet. Try `afterword ingest` or `afterword remember`."
-_SOURCES = 3
+_SOURCES, _SOURCES_IN_FOCUS = 3, 200
 _LONGEST_PATH = 6
 Paths = Mapping[str, tuple[str, ...]]
 
@@ -35,11 +35,22 @@ def find(network: Network, given: str) -> str:
         raise BadInput(EMPTY)
     if (key := network.key(name)) in network.things:
         return key
-    ending = [other for other in network.things if other.endswith((f"/{key}", f".{key}")) or other == f"{key} fails"]
+    ending = _namesakes(network, key)
     if len(ending) == 1:
         return ending[0]
+    if ending:
+        raise BadInput(f"Several things are called {one_line(name, 100)!r}. Choose one: {_listed(network, ending)}.")
     names = ", ".join(network.things[other].name for other in _nearest(network, key[:200]))
     raise BadInput(f"Nothing is known as {one_line(name, 100)!r}. The nearest names: {names}.")
+
+
+def _namesakes(network: Network, key: str) -> list[str]:
+    return [other for other in network.things if other.endswith((f"/{key}", f".{key}")) or other == f"{key} fails"]
+
+
+def _listed(network: Network, keys: list[str]) -> str:
+    usual = heapq.nlargest(5, keys, key=lambda key: len(network.sources[key]))
+    return ", ".join(network.things[key].name for key in usual) + (f" and {len(keys) - 5} more" if keys[5:] else "")
 
 
 def _nearest(network: Network, key: str) -> list[str]:
@@ -87,8 +98,9 @@ def neighbours(network: Network, key: str, depth: int, limit: int) -> Graph:
                 left_out.add(other)
         frontier = reached
     more = len(left_out - paths.keys())
-    note = f"{more:,} weaker neighbours are left out. Raise --limit to see them." if more else None
-    return assemble(network, paths, edges, focus=(key,), note=note)
+    notes = [f"The {len(paths) - 1:,} closest of {more + len(paths) - 1:,} neighbours are shown."] if more else []
+    notes += [f"The name may also mean {_listed(network, others)}."] if (others := _namesakes(network, key)) else []
+    return assemble(network, paths, edges, focus=(key,), note=" ".join(notes) or None)
 
 
 def path(network: Network, start: str, end: str) -> Graph:
@@ -150,10 +162,10 @@ def edge(network: Network, link: tuple[str, str, str], found: Sequence[Mentioned
     )
 
 
-def sources_of(found: Sequence[Mentioned | Linked]) -> tuple[str, ...]:
+def sources_of(found: Sequence[Mentioned | Linked], most: int = _SOURCES) -> tuple[str, ...]:
     """Memories before turns, and the newest first."""
     ordered = sorted(found, key=lambda one: not one.conversation)
-    return tuple(dict.fromkeys(one.source for one in reversed(ordered)))[:_SOURCES]
+    return tuple(dict.fromkeys(one.source for one in reversed(ordered)))[:most]
 
 
 def assemble(
@@ -163,7 +175,7 @@ def assemble(
         return tuple(network.things[key].name for key in keys)
 
     return Graph(
-        nodes=[replace(_node(network, key), path=names(way)) for key, way in paths.items()],
+        nodes=[replace(_node(network, key, _SOURCES_IN_FOCUS if key in focus else _SOURCES), path=names(way)) for key, way in paths.items()],
         edges=list(edges),
         focus=names(focus),
         totals=dict(Counter(thing.kind for thing in network.things.values()).most_common()),
@@ -171,12 +183,12 @@ def assemble(
     )
 
 
-def _node(network: Network, key: str) -> Node:
+def _node(network: Network, key: str, sources: int) -> Node:
     thing, mentions = network.things[key], len(network.sources[key])
     return Node(
         name=thing.name,
         kind=thing.kind,
         mentions=mentions,
         depth="deep" if mentions >= 5 else "medium" if mentions >= 2 else "shallow",
-        sources=sources_of(network.mentions[key]),
+        sources=sources_of(network.mentions[key], sources),
     )

@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from afterword import lookup
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.knowledge.story import commit_subject, request_line
+from afterword.ingest import digests
+from afterword.ingest.commits import message_in
+from afterword.ingest.exchanges import Exchange, exchanges
 from afterword.memory.save import save
-from afterword.projects import Project, is_inside
-from afterword.records import Conversation, Memory, Saved, ToolCall, Turn, new_id, short
+from afterword.projects import Project
+from afterword.records import COMMIT, Conversation, Memory, Saved, ToolCall, Turn, new_id, short
 from afterword.store import archive
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import entities
-from afterword.text.gist import fit
 from afterword.text.sizes import count, one_line
 from afterword.times import day
 
 _MOST_LINES = 8
-Timeline = Sequence[Turn | ToolCall]
 
 
 def conversation_for(home: Home, project: Project, given: str | None) -> Conversation:
@@ -44,22 +44,20 @@ def conversation_for(home: Home, project: Project, given: str | None) -> Convers
 
 
 def write(home: Home, conversation: Conversation, name: str) -> Saved:
-    timeline = [entry for _, entry in archive.timeline(home.db, conversation.number)]
-    turns = [entry for entry in timeline if isinstance(entry, Turn)]
+    parts = exchanges(entry for _, entry in archive.timeline(home.db, conversation.number))
+    turns = [turn for part in parts for turn in filter(None, [part.prompt, *part.turns])]
     if not turns:
         raise BadInput(f"The conversation {short(conversation.id)} is empty. Name another with --conversation.")
-    requests = [turn for turn in turns if turn.role == "user"] or turns[:1]
-    purpose = next((turn for turn in requests if len(turn.text) >= 25), requests[0])
-    replies = [turn.text for turn in turns if turn.role != "user"]
-    conclusion = next((text for text in reversed(replies[-5:]) if len(text) >= 80), replies[-1] if replies else "")
+    digest = digests.of(home.db, conversation)
+    purpose = next((part.prompt for part in parts if part.prompt and part.request == digest.asked), turns[0])
     named = Counter(entity.name for turn in turns for entity in entities(turn.text))
     branch = f"branch {turns[-1].branch}" if turns[-1].branch else None
     sections = {
         "Environment": ", ".join(filter(None, [conversation.host, branch, day(conversation.updated)])),
-        "Purpose": request_line(purpose.text, 400),
-        "Steps": _listed(_steps(timeline, purpose)),
-        "Errors and attempts": _listed(_attempts(timeline)),
-        "Conclusion": fit(conclusion, 800),
+        "Purpose": digest.asked,
+        "Steps": _listed([*_steps(parts, purpose)]),
+        "Errors and attempts": _listed(_attempts([call for part in parts for call in part.calls])),
+        "Conclusion": digest.outcome,
         "Keywords": ", ".join(keyword for keyword, _ in named.most_common(8)),
     }
     body = "\n\n".join(f"{title}:\n{text}" for title, text in sections.items() if text)
@@ -85,30 +83,20 @@ def _listed(lines: list[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _steps(timeline: Timeline, purpose: Turn) -> list[str]:
-    steps: list[list[str]] = []
-    changed: set[str] = set()
-    for entry in timeline:
-        if isinstance(entry, Turn):
-            if entry.role == "user" and entry is not purpose and len(entry.text) >= 25:
-                steps.append(["Asked:", request_line(entry.text)])
-        elif entry.failed:
-            continue
-        elif entry.changes_file and entry.file and is_inside(entry.file) and entry.file not in changed:
-            changed.add(entry.file)
-            if not steps or steps[-1][0] != "Changed":
-                steps.append(["Changed"])
-            steps[-1].append(entry.file)
-        elif subject := commit_subject(entry.summary):
-            steps.append(["Committed:", subject])
-    return [one_line(f"{verb} {', '.join(what)}", 240) for verb, *what in steps]
+def _steps(parts: Sequence[Exchange], purpose: Turn) -> Iterator[str]:
+    for part in parts:
+        if part.is_task and part.prompt is not purpose:
+            yield f"Asked: {one_line(part.request, 140)}"
+        if part.changed:
+            yield one_line(f"Changed {', '.join(dict.fromkeys(part.changed))}", 240)
+        yield from (f"Committed: {message_in(turn.text).subject}" for turn in part.turns if turn.role == COMMIT)
 
 
-def _attempts(timeline: Timeline) -> list[str]:
+def _attempts(calls: Sequence[ToolCall]) -> list[str]:
     """Only the names of errors are taken from a command's output, which is nobody's word."""
     failures: dict[str, list[list[str]]] = {}
     passed: dict[str, bool] = {}
-    for call in (entry for entry in timeline if isinstance(entry, ToolCall) and not entry.file):
+    for call in (call for call in calls if not call.file):
         command = check_in(call.summary) or one_line(call.summary, 80)
         passed[command] = call.failed is False
         if call.failed and (errors := broken(call.summary, call.output)):

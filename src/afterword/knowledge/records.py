@@ -14,7 +14,7 @@ class Node:
     mentions: int  # memories and turns
     depth: Literal["shallow", "medium", "deep"]  # how much is known of it
     path: tuple[str, ...] = ()  # the way to it from the thing that was asked about, both included
-    sources: tuple[str, ...] = ()  # ids of a few memories and turns, memories first
+    sources: tuple[str, ...] = ()  # ids of memories and turns, memories first: many if it is in focus, else a few
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,34 +7,30 @@ from dataclasses import replace
 
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.knowledge.records import Entry, Topic
-from afterword.knowledge.story import conversations
+from afterword.knowledge.conversations import conversations, is_conversation
+from afterword.knowledge.records import Topic
+from afterword.knowledge.story import entry_of
 from afterword.knowledge.topics import OTHER, Cluster, cluster
 from afterword.projects import Project
-from afterword.records import Memory
 from afterword.search.heat import heat
 from afterword.store import memories
-from afterword.text.gist import fit
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
 
 # A topic with more memories than fit on a screen is divided.
 _DIVIDED_ABOVE = 25
-_LINE = 200
 
 
 def topics(home: Home, project: Project, wanted: str | None) -> list[Topic]:
     """Conversations count as well as memories, because most of what a project is about is never saved as a memory."""
     scope = memories.Scope(project=project.key, without_kinds=("prediction",))
-    talked = conversations(home, scope)
-    clusters = cluster(home, [*memories.listed(home.db, scope), *(subject for _, subject in talked)])
-    lines = {entry.id: entry for entry, _ in talked}
+    clusters = cluster(home, [*memories.listed(home.db, scope), *conversations(home.db, scope)])
     if wanted is None or not clusters:
-        return [_topic(home, one, lines, (project.name,)) for one in clusters]
+        return [_topic(home, one, (project.name,)) for one in clusters]
     chosen, above = _choose(home, clusters, wanted)
     parents = (project.name, *above)
-    parts = [_topic(home, part, lines, (*parents, chosen.name)) for part in _parts(home, chosen)]
-    return [replace(_topic(home, chosen, lines, parents), subtopics=parts)]
+    parts = [_topic(home, part, (*parents, chosen.name)) for part in _parts(home, chosen)]
+    return [replace(_topic(home, chosen, parents), subtopics=parts)]
 
 
 def _choose(home: Home, clusters: Sequence[Cluster], wanted: str) -> tuple[Cluster, tuple[str, ...]]:
@@ -70,24 +66,20 @@ def _fit(one: Cluster, words: Sequence[str]) -> float:
 
 
 def _parts(home: Home, whole: Cluster) -> list[Cluster]:
-    parts = cluster(home, whole.memories) if len(whole.memories) > _DIVIDED_ABOVE and whole.name != OTHER else []
+    is_large = len(whole.memories) > _DIVIDED_ABOVE and whole.name != OTHER
+    parts = cluster(home, whole.memories, within=" ".join(terms(whole.name))) if is_large else []
     return parts if len(parts) > 1 else []
 
 
-def _topic(home: Home, one: Cluster, lines: dict[str, Entry], parents: tuple[str, ...]) -> Topic:
-    held = [memory for memory in one.memories if memory.id not in lines]
+def _topic(home: Home, one: Cluster, parents: tuple[str, ...]) -> Topic:
+    held = [memory for memory in one.memories if not is_conversation(memory)]
     # Rounded, so that of memories that are about as hot the more typical comes first.
     ranked = sorted(zip(held, heat(home, held), strict=True), key=lambda pair: -round(pair[1], 1))
     return Topic(
         name=one.name,
         keywords=one.keywords,
         size=len(one.memories),
-        memories=[_entry(memory) for memory, _ in ranked],
-        conversations=[lines[subject.id] for subject in one.memories if subject.id in lines],
+        memories=[entry_of(memory) for memory, _ in ranked],
+        conversations=[entry_of(memory) for memory in one.memories if is_conversation(memory)],
         parents=parents,
     )
-
-
-def _entry(memory: Memory) -> Entry:
-    text = one_line(fit(memory.text, _LINE), _LINE)
-    return Entry(id=memory.id, kind=memory.kind, text=text, time=memory.observed, files=memory.files)

@@ -10,7 +10,8 @@ def compiled_text(compiled: Compiled) -> str:
     if not (compiled.articles or compiled.logs or compiled.removed):
         return EMPTY
     removed = f" and removed {len(compiled.removed):,}" if compiled.removed else ""
-    done = f"Wrote {count(len(compiled.written), 'page')}{removed}." if compiled.written or removed else "Nothing new."
+    nothing = "Wrote nothing, and left some work undone." if compiled.problems else "Nothing new."
+    done = f"Wrote {count(len(compiled.written), 'page')}{removed}." if compiled.written or removed else nothing
     return f"{done} The wiki has {count(compiled.articles, 'article')} and {count(compiled.logs, 'daily log')}, in {compiled.path}"
 
 

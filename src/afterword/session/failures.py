@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -12,11 +13,11 @@ from afterword.ingest.fixes import what_fixed
 from afterword.records import short
 from afterword.session.block import Offer
 from afterword.session.scene import Scene
-from afterword.store import attempts
-from afterword.store.attempts import Attempt
-from afterword.text.diagnostics import diagnostics, shared
-from afterword.text.shell import error_lines, without_noise
-from afterword.text.sizes import one_line
+from afterword.store import attempts, memories
+from afterword.store.attempts import Attempt, Failure
+from afterword.text.diagnostics import ERROR, Diagnostic, diagnostics, shared
+from afterword.text.shell import error_lines, only_looks, without_noise
+from afterword.text.sizes import count, one_line
 from afterword.text.terms import terms
 from afterword.times import day, from_ms
 
@@ -27,10 +28,10 @@ _FAILURES_SEARCHED = 500
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Trouble:
-    """A command or approach whose latest tries all failed."""
+    """A command or approach whose latest tries all failed, or an error that keeps coming back."""
 
     what: str
-    streak: int
+    streak: int  # 0 for an error that comes back, whose `failures` are conversations
     failures: int
     successes: int
     error: str
@@ -68,11 +69,50 @@ def trouble_with(home: Home, project: str, shape: int, *, depth: int = 50) -> Tr
 
 
 def troubles(home: Home, project: str, limit: int) -> list[Trouble]:
+    """What is failing now, and then the errors that most conversations ran into."""
+    failures = attempts.failures(home.db, project, _FAILURES_SEARCHED)
     found = (trouble_with(home, project, shape, depth=-1) for shape in attempts.failing_shapes(home.db, project, 500))
-    return list(itertools.islice(filter(None, found), limit))
+    failing = (trouble for trouble in found if trouble and not _has_passed(home, trouble, failures))
+    return list(itertools.islice(itertools.chain(failing, _returning(home, project, failures)), limit))
+
+
+def _has_passed(home: Home, trouble: Trouble, failures: list[Failure]) -> bool:
+    """A command is seldom run again in just the same words, so its last failure alone does not show that it still fails."""
+    if home.now() - trouble.last > _FORGIVEN_AFTER or only_looks(trouble.what):
+        return True
+    last = next((one for one in failures if (one.command, from_ms(one.time)) == (trouble.what, trouble.last)), None)
+    errors = diagnostics(last.output) if last else ()
+    # With no error it only reported something, and an error in a file goes with the work in progress.
+    return last is not None and (not errors or bool(errors[0].file or what_fixed(home.db, last, errors[0])))
+
+
+def _returning(home: Home, project: str, failures: list[Failure]) -> Iterator[Trouble]:
+    """Those for which a pitfall has been learned, which says what to do."""
+    met: dict[str, list[tuple[Failure, Diagnostic]]] = defaultdict(list)
+    for failure in failures:
+        for error in diagnostics(failure.output):
+            met[error.fingerprint].append((failure, error))
+    found = []
+    for pitfall in memories.listed(home.db, memories.Scope(project=project, kinds=("pitfall",))):
+        if pitfall.privacy != "sensitive" and (group := met.get(pitfall.data.get(ERROR, ""))):
+            (last, error), conversations = group[0], {failure.conversation for failure, _ in group}
+            found.append(
+                Trouble(
+                    what=last.command,
+                    streak=0,
+                    failures=len(conversations),
+                    successes=0,
+                    error=one_line(error.text, 200),
+                    last=from_ms(last.time),
+                    fix=f"[{short(pitfall.id)}] {one_line(pitfall.text, 400)}",
+                )
+            )
+    yield from sorted(found, key=lambda trouble: (trouble.failures, trouble.last), reverse=True)
 
 
 def trouble_text(trouble: Trouble) -> str:
+    if not trouble.streak:
+        return f"Met in {count(trouble.failures, 'conversation')}, last on {day(trouble.last)}: {trouble.fix}"
     error = f", last with: {trouble.error}" if trouble.error else ""
     text = f"`{one_line(without_noise(trouble.what), 120)}` failed its last {trouble.streak} tries ({day(trouble.last)}){error}"
     return f"{text}\n{trouble.fix}" if trouble.fix else text

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from afterword.records import GIT
-from afterword.store.database import Database, Row
+from afterword.records import COMMIT, GIT
+from afterword.store.database import Database, Row, as_json
 from afterword.store.memories import Scope
 
 _DATE = "date({} / 1000, 'unixepoch', 'localtime')"
-_DAY = _DATE.format("time")
-_WITHIN = "c.project = ?1 AND NOT subagent AND (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR time <= ?3)"
+_WITHIN = "c.project = ?1 AND text != '' AND NOT rewound AND (?2 IS NULL OR time >= ?2) AND (?3 IS NULL OR time <= ?3)"
 _CONVERSATION = "JOIN conversations c ON c.number = t.conversation"
 
 
@@ -92,46 +89,31 @@ def terms_between(db: Database, first: str, last: str, limit: int) -> list[str]:
     return [term for pool in ("memory", "turn") for term in db.column(sql.format(pool), first, last, limit)]
 
 
-class Sitting(NamedTuple):
-    """One conversation on one day."""
-
-    request: int  # the number of the first turn in which a person said more than a few words
-    title: str | None
-    files: list[str]  # those changed, the most edited first
-    commits: list[tuple[int | None, str]]  # times and command lines
+def openings(db: Database, project: str, since: int | None, until: int | None) -> dict[int, int]:
+    """For each conversation, the number of the first turn in which a person said more than a few words."""
+    first = "coalesce(min(iif(role = 'user' AND length(text) >= 25, t.number, NULL)), min(t.number))"
+    sql = f"SELECT conversation, {first} FROM turns t {_CONVERSATION} WHERE {_WITHIN} AND NOT subagent GROUP BY 1"
+    return dict(db.rows(sql, project, since, until))
 
 
-def sittings(db: Database, project: str, since: int | None, until: int | None) -> list[Sitting]:
-    values = (project, since, until)
-    files: dict[tuple[int, str], list[str]] = defaultdict(list)
-    commits: dict[tuple[int, str], list[tuple[int | None, str]]] = defaultdict(list)
-    calls = f"FROM tool_calls t {_CONVERSATION} WHERE {_WITHIN} AND failed IS NOT 1"
-    for conversation, day, file in db.rows(
-        f"SELECT conversation, {_DAY}, file {calls} AND changes_file AND file IS NOT NULL "
-        "GROUP BY 1, 2, 3 ORDER BY count(*) DESC, file",
-        *values,
-    ):
-        files[conversation, day].append(file)
-    for conversation, day, time, command in db.rows(
-        f"SELECT conversation, {_DAY}, time, summary {calls} AND instr(summary, 'git commit')", *values
-    ):
-        commits[conversation, day].append((time, command))
-    rows = db.rows(
-        f"SELECT conversation, {_DAY}, iif({_DAY} IS {_DATE.format('started')}, title, NULL), "
-        "coalesce(min(iif(role = 'user' AND length(text) >= 25, t.number, NULL)), min(t.number)) "
-        f"FROM turns t {_CONVERSATION} WHERE {_WITHIN} AND text != '' GROUP BY 1, 2",
-        *values,
-    )
-    return [Sitting(turn, title, files[number, day], commits[number, day]) for number, day, title, turn in rows]
+def commits(db: Database, project: str, since: int | None, until: int | None) -> list[int]:
+    """The numbers of the turns that hold one, whether a conversation made it or the repository told of it."""
+    sql = f"SELECT t.number FROM turns t {_CONVERSATION} WHERE {_WITHIN} AND role = ?4 ORDER BY time"
+    return db.column(sql, project, since, until, COMMIT)
+
+
+def conversations_of(db: Database, turns: Sequence[int]) -> dict[int, int]:
+    sql = "SELECT number, conversation FROM turns WHERE number IN (SELECT value FROM json_each(?))"
+    return dict(db.rows(sql, as_json(turns)))
 
 
 def turns_holding(
-    db: Database, project: str, since: int | None, until: int | None, terms: Sequence[str], limit: int
+    db: Database, project: str, since: int | None, until: int | None, terms: Sequence[str], limit: int, *, subagents: bool = False
 ) -> list[tuple[int, int, int]]:
     """The newest turns with all the terms in one passage: each one's number, and where that passage starts and stops."""
     return db.rows(
         "SELECT t.number, min(start), stop FROM turn_words w CROSS JOIN turn_passages p ON p.number = w.rowid "
         f"CROSS JOIN turns t ON t.number = p.owner {_CONVERSATION} WHERE turn_words MATCH ?4 AND {_WITHIN} "
-        "GROUP BY t.number ORDER BY time DESC LIMIT ?5",
+        f"AND ({subagents} OR NOT subagent OR host = 'git') GROUP BY t.number ORDER BY time DESC LIMIT ?5",
         *(project, since, until, " ".join('"' + term.replace('"', '""') + '"' for term in terms), limit),
     )

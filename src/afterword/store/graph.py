@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from afterword.store import index
+from afterword.records import Memory
+from afterword.store import index, memories
 from afterword.store.database import Database, as_json
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -102,6 +103,10 @@ def mentions(db: Database, project: str | None, most: int) -> list[Mentioned]:
         *(project, most),
     )
     return [*map(Mentioned._make, rows)]
+
+
+def memories_holding(db: Database, project: str, name: str) -> list[Memory]:
+    return memories.select(db, "WHERE project IN (?, '') AND instr(lower(record), lower(?))", project, name)
 
 
 def links(db: Database, project: str | None) -> Iterable[Linked]:

@@ -48,9 +48,14 @@ def drop_records(db: Database, wiki: str) -> None:
         db.run("DELETE FROM wiki_records WHERE wiki = ?", wiki)
 
 
-def conversation_states(db: Database, project: str) -> list[tuple[int, str, int, str | None]]:
-    """Number, id, length and title: enough to see that a conversation has changed without reading it."""
-    return db.rows("SELECT number, id, length, title FROM conversations WHERE project = ? AND NOT subagent", project)
+def conversation_states(db: Database, project: str) -> list[tuple[int, str, str]]:
+    """Number, id, and enough to see that a conversation has changed without reading it. Commits count too."""
+    return db.rows(
+        """SELECT number, id, json_array(c.length, c.title, fate, r.title) FROM conversations c
+        LEFT JOIN fates f ON f.conversation = number LEFT JOIN retellings r ON r.conversation = number
+        WHERE project = ? AND (NOT subagent OR host = 'git')""",
+        project,
+    )
 
 
 def erased(db: Database, prefixes: Iterable[str]) -> set[str]:

@@ -8,25 +8,29 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from afterword.records import Memory, short
+from afterword.knowledge.conversations import is_conversation
+from afterword.records import GIT, Memory, short
 from afterword.text.sizes import count
 from afterword.text.split import sentences
 from afterword.wiki import markup
-from afterword.wiki.episodes import citation, is_episode
+from afterword.wiki.episodes import citation, fate_of, history_of, outdated, quotes_of
 from afterword.wiki.folder import DAILY
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
 from afterword.wiki.outline import OTHER, Outline
+from afterword.wiki.quotes import Quote
 from afterword.wiki.statements import Statement
 from afterword.wiki.writer import Wiki
 
 # Text added at the end of a page stays below it, apart from the lists that grow.
 FOOTER = "*Compiled by Afterword, which keeps your edits. `afterword show ID` opens a source.*"
-_KEY_POINTS = 5
+# A short list is read whole, and splitting it would only add headings.
+_ONE_LIST = 7
 _HEADINGS = {
     "decision": "Decisions", "constraint": "Rules", "preference": "Rules", "correction": "Rules", "pitfall": "Pitfalls",
     "procedure": "How to", "fact": "Facts", "commitment": "Commitments",
 }  # fmt: skip
+_NOW = "## What holds now"
 SUBHEADINGS = [*dict.fromkeys(_HEADINGS.values()), "Notes"]
 
 
@@ -49,6 +53,7 @@ class Articles:
     def __init__(self, wiki: Wiki, material: Material, outline: Outline, prose: dict[str, list[Statement]]) -> None:
         self._wiki, self._material, self._outline, self._prose = wiki, material, outline, prose
         self._homes, self._pages = outline.homes(), set(wiki.slugs())
+        self._outdated = outdated(filter(is_conversation, material.active.values()))
         self._titles = {slug: topic.title for slug, topic in outline.topics.items()}
         self._titles |= {
             slug: f"{thing.rpartition('/')[2]} across topics" for slug, thing in outline.connections.items()
@@ -72,7 +77,8 @@ class Articles:
             ]
             related = [(other, self._titles[other]) for other in self._related[slug]]
             render = self._concept if slug in self._outline.topics else self._connection
-            stamp = wiki.stamp(title, states, related, logs, self._prose.get(slug))
+            changed = [self._outdated.get(quote.turn) for memory in memories for quote in quotes_of(memory)]
+            stamp = wiki.stamp(title, states, changed, related, logs, self._prose.get(slug))
             wiki.publish(slug, stamp, partial(render, slug, memories))
             listings.append(Listing(slug, title, self._summary(slug, memories), logs, self._span(memories)[1]))
         return listings
@@ -82,33 +88,49 @@ class Articles:
             return f"{_tally(memories)}, in {count(len(self._related[slug]), 'topic')}."
         if told := self._told(slug, memories, 200):
             return told[0]
-        typical = memories[0]
-        example = typical.text if is_episode(typical) else next(iter(sentences(typical.text[:400])), "")
-        return f"{_tally(memories)}, such as: {plain(example, 140)} ({citation(typical)})"
+        if saved := [memory for memory in memories if not is_conversation(memory)]:
+            example = next(iter(sentences(saved[0].text[:400])), "")
+            return f"{_tally(memories)}, such as: {plain(example, 140)} ({citation(saved[0])})"
+        return f"{_tally(memories)}. {self._where(memories)}".strip()
 
     def _concept(self, slug: str, memories: list[Memory]) -> str:
-        disputed = [memory for memory in memories if memory.id in self._material.rivals]
-        settled = sorted((m for m in memories if m not in disputed and not is_episode(m)), key=_by_standing)
-        history = sorted(filter(is_episode, memories), key=lambda memory: memory.observed, reverse=True)
-        # A short list is read whole, and splitting it would only add headings.
-        cut = _KEY_POINTS if len(settled) > _KEY_POINTS + 2 else len(settled)
-        details = defaultdict(list)
-        for memory in sorted(settled[cut:], key=lambda memory: memory.observed, reverse=True):
+        rivals = self._material.rivals
+        saved = sorted((memory for memory in memories if not is_conversation(memory)), key=_by_standing)
+        settled, disputed = [m for m in saved if m.id not in rivals], [m for m in saved if m.id in rivals]
+        is_short, details = len(settled) <= _ONE_LIST, defaultdict(list)
+        for memory in () if is_short else settled:
             details[_HEADINGS.get(memory.kind, "Notes")].append(self._line(slug, memory))
+        history = history_of(self._titles[slug], memories)
+        # The last change stands apart, because it is the one that nothing here has overtaken.
+        last = next((pair for pair in reversed(history) if not self._doubts(*pair)), None)
+        holding = [self._line(slug, memory, with_kind=True) for memory in settled if is_short]
+        earlier = [self._quote_line(slug, *pair) for pair in history if pair is not last]
         names = Counter(thing.rpartition("/")[2] for memory in memories for thing in self._outline.things[memory.id])
         often = [name for name, times in names.most_common(4) if times > 1 and name]
         return markup.page(
-            self._front_matter(slug, memories, aliases=often, tags=_tags(memories)),
+            self._front_matter(slug, memories, aliases=often, tags=_tags(saved)),
             f"# {plain(self._titles[slug])}",
             "\n".join(self._told(slug, memories)),
-            self._lead(slug, memories, often),
-            markup.section("## Key Points", [self._line(slug, memory, with_kind=True) for memory in settled[:cut]]),
-            markup.section("## Disagreements", [self._line(slug, memory, with_kind=True) for memory in disputed]),
-            "## Details" if details else "",
+            self._lead(slug, memories),
+            markup.section(_NOW, holding) or (_NOW if details else ""),
             *(markup.section(f"### {heading}", details[heading]) for heading in SUBHEADINGS if heading in details),
-            markup.section("## History", [self._line(slug, episode) for episode in history]),
+            markup.section("## Disagreements", [self._line(slug, memory, with_kind=True) for memory in disputed]),
+            markup.section("## The latest work", [self._quote_line(slug, *last)] if last else []),
+            markup.section("## How it came about", earlier),
             *self._ending(slug, memories),
         )
+
+    def _doubts(self, episode: Memory, quote: Quote) -> list[str]:
+        doubts = [f"**{plain(fate)}**"] if (fate := fate_of(episode)) else []
+        doubts += ["**partly taken back later**"] if quote.taken_back else []
+        later = self._outdated.get(quote.turn)
+        return doubts + ([f"**names code that was later removed or replaced**: {cite('turn', later)}"] if later else [])
+
+    def _quote_line(self, slug: str, episode: Memory, quote: Quote) -> str:
+        day = self._wiki.day(quote.time)
+        when = self._wiki.link(slug, log, day) if (log := f"{DAILY}/{day}") in self._pages else day
+        notes = [cite("turn", quote.turn), when, *self._doubts(episode, quote)]
+        return f"- **{quote.label}:** {plain(quote.text)} ({', '.join(notes)})"
 
     def _connection(self, slug: str, memories: list[Memory]) -> str:
         thing, topics = markup.code(self._outline.connections[slug]), self._related[slug]
@@ -137,21 +159,22 @@ class Articles:
             for s in self._prose.get(slug, ())
         ]
 
-    def _lead(self, slug: str, memories: list[Memory], often: list[str]) -> str:
+    def _lead(self, slug: str, memories: list[Memory]) -> str:
         first, last = self._span(memories)
-        kinds = [count(times, kind) for kind, times in Counter(memory.kind for memory in memories).most_common()]
-        lead = [f"This page holds {_spelled_out(kinds)}, from {first if first == last else f'{first} to {last}'}."]
-        if self._titles[slug] == OTHER:
-            lead.append("Each is the only one on its subject so far.")
-        elif often:
-            lead.append(f"They most often name {_spelled_out([*map(markup.code, often)])}.")
-        return " ".join(lead)
+        lead = f"This page draws on {_tally(memories)}, from {first if first == last else f'{first} to {last}'}."
+        more = "Each is the only one on its subject so far." if self._titles[slug] == OTHER else self._where(memories)
+        return f"{lead} {more}".strip()
+
+    def _where(self, memories: list[Memory]) -> str:
+        files = Counter(file for memory in memories for file in memory.files)
+        usual = [markup.code(file) for file, times in files.most_common(3) if times > 1]
+        return f"The work was mostly in {_spelled_out(usual)}." if usual else ""
 
     def _ending(self, slug: str, memories: list[Memory]) -> list[str]:
         link = partial(self._wiki.link, slug)
         logs = [link(log, log.partition("/")[2]) for log in self._logs(memories)]
         sources = [f"- Daily logs: {', '.join(logs)}"] if logs else []
-        direct = Counter(m.author or m.source.name for m in memories if not self._log_of(m))
+        direct = Counter(m.author or m.source.name for m in memories if not (self._log_of(m) or is_conversation(m)))
         sources += [f"- {count(times, 'memory')} saved by {plain(name, 60)}" for name, times in direct.most_common()]
         return [
             markup.section(
@@ -185,8 +208,9 @@ class Articles:
 
 
 def _tally(memories: list[Memory]) -> str:
-    episodes = sum(map(is_episode, memories))
-    counts = {"memory": len(memories) - episodes, "conversation": episodes}
+    episodes = sum(map(is_conversation, memories))
+    commits = sum(memory.source.host == GIT for memory in memories if is_conversation(memory))
+    counts = {"memory": len(memories) - episodes, "conversation": episodes - commits, "commit": commits}
     return _spelled_out([count(times, noun) for noun, times in counts.items() if times])
 
 

@@ -9,14 +9,18 @@ from datetime import datetime
 from functools import partial
 from pathlib import PurePosixPath
 
-from afterword.records import Memory, ToolCall, Turn, short
+from afterword.ingest import digests
+from afterword.ingest.exchanges import Exchange, exchanges
+from afterword.knowledge.conversations import title_of
+from afterword.records import COMMIT, GIT, Memory, ToolCall, Turn, short
 from afterword.store import archive
+from afterword.store import digests as stored_digests
 from afterword.store import wiki as stored
 from afterword.store.database import hash64
 from afterword.text.erased import Scrubber, tombstones_for
 from afterword.text.sizes import one_line
-from afterword.wiki import exchanges, markup
-from afterword.wiki.episodes import episode_of
+from afterword.wiki import markup, quotes
+from afterword.wiki.episodes import episode_of, quotes_of
 from afterword.wiki.folder import DAILY, is_in
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -58,15 +62,18 @@ class Summarised:
 class Sitting:
     """The part of a conversation that fell on one day."""
 
-    turns: list[Turn] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
+    entries: list[Turn | ToolCall] = field(default_factory=list)
     memories: list[Memory] = field(default_factory=list)
+    is_whole: bool = True  # no turn was left out
+
+    @property
+    def turns(self) -> list[Turn]:
+        return [entry for entry in self.entries if isinstance(entry, Turn)]
 
 
 @dataclass(frozen=True, slots=True)
 class _Due:
     number: int
-    title: str | None
     memories: list[Memory]
     stamp: int
 
@@ -84,17 +91,19 @@ def secrecy(material: Material) -> Scrubber:
 
 
 def sittings(wiki: Wiki, conversation: int, secret: Scrubber) -> dict[str, Sitting]:
-    """By day. A turn that quotes a sensitive memory is left out."""
+    """By day, without what was rewound. A turn that quotes a sensitive memory is left out."""
     found: dict[str, Sitting] = defaultdict(Sitting)
     time: datetime | None = None
+    rewound, is_whole = False, True
     for _, entry in archive.timeline(wiki.home.db, conversation):
-        if isinstance(entry, ToolCall):
-            if entry.changes_file and entry.file and not entry.failed and found:
-                found[wiki.day(time)].files.append(entry.file)
-        elif secret(entry.text) == entry.text:
-            time = entry.source.time or time
-            found[wiki.day(time)].turns.append(entry)
-    return dict(found)
+        if isinstance(entry, Turn):
+            rewound, time = entry.rewound, entry.source.time or time
+            if secret(entry.text) != entry.text:
+                is_whole = False
+                continue
+        if not rewound and (isinstance(entry, Turn) or wiki.day(time) in found):
+            found[wiki.day(time)].entries.append(entry)
+    return {day: replace(sitting, is_whole=is_whole) for day, sitting in found.items()}
 
 
 def due(wiki: Wiki, material: Material) -> list[_Due]:
@@ -107,11 +116,11 @@ def due(wiki: Wiki, material: Material) -> list[_Due]:
         key.partition(" ")[2]: stamp for key, stamp in sorted(wiki.records("summary", Summarised).stamps().items())
     }
     common, found = wiki.stamp([memory.id for memory in material.sensitive]), []
-    for number, identifier, length, title in stored.conversation_states(wiki.home.db, wiki.place.project):
+    for number, identifier, state in stored.conversation_states(wiki.home.db, wiki.place.project):
         memories = learned.get(identifier, [])
-        stamp = hash64(repr((common, length, title, summarised.get(str(number)), [(m.id, m.status) for m in memories])))
+        stamp = hash64(repr((common, state, summarised.get(str(number)), [(m.id, m.status) for m in memories])))
         if stamp != known.get(str(number)):
-            found.append(_Due(number, title, memories, stamp))
+            found.append(_Due(number, memories, stamp))
     return found
 
 
@@ -140,7 +149,10 @@ def write_logs(wiki: Wiki, material: Material) -> None:
 
 def with_episodes(wiki: Wiki, material: Material) -> Material:
     """Call it once the logs are written."""
-    found = (entry.episode for entry in wiki.records("entry", Entry).all().values() if entry.episode)
+    found = [entry.episode for entry in wiki.records("entry", Entry).all().values() if entry.episode]
+    made = {quote.text for one in found if one.source.host != GIT for quote in quotes_of(one)}
+    # A commit that a conversation made is told with that conversation.
+    found = [one for one in found if one.source.host != GIT or made.isdisjoint(q.text for q in quotes_of(one))]
     return replace(material, active=material.active | {episode.id: episode for episode in found})
 
 
@@ -149,58 +161,84 @@ def _page(wiki: Wiki, slug: str, keys: list[str]) -> str:
     return markup.page(f"# Daily log: {slug.partition('/')[2]}", *(entry.text for entry in entries))
 
 
-def _entries(wiki: Wiki, conversation: _Due, secret: Scrubber) -> dict[str, Entry]:
-    found, summaries, made = sittings(wiki, conversation.number, secret), wiki.records("summary", Summarised), {}
-    for memory in conversation.memories if found else ():
+def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, Entry]:
+    """By day. The conversation's episode, which is on no day's page, stands under the empty day."""
+    db, found = wiki.home.db, sittings(wiki, due.number, secret)
+    if not found:
+        return {}
+    for memory in due.memories:
         found.get(wiki.day(memory.observed), found[max(found)]).memories.append(memory)
-    title = conversation.title if secret(conversation.title or "") == conversation.title else None
-    for day, sitting in found.items():
-        kept = summaries.get(entry_key(day, conversation.number))
-        if entry := _entry(wiki, title, sitting, kept.summary if kept and kept.is_of(sitting.turns) else Summary()):
+    forgotten = {memory.source.turn for memory in due.memories if memory.status == "forgotten"} - {None}
+    by_day = {
+        day: exchanges(one for one in sitting.entries if not (isinstance(one, Turn) and one.source.turn in forgotten))
+        for day, sitting in found.items()
+    }
+    [conversation], first = archive.conversations_by_number(db, [due.number]), found[min(found)]
+    parts, digest = [part for day in by_day.values() for part in day], digests.of(db, conversation)
+    if forgotten or not first.is_whole or secret(digest.title) != digest.title:
+        # Its title and commits may come from what was left out.
+        digest = replace(digest, title=_title(parts), asked="", commits=())
+    # What became a memory is in the articles as that memory, for as long as it holds.
+    distilled = {memory.source.turn for memory in due.memories} - {None}
+    kept = {turn.id for sitting in found.values() for turn in sitting.turns if turn.source.turn in distilled}
+    said = [quote for quote in quotes.quotes(parts, digest.points) if quote.turn not in kept]
+    episode = episode_of(digest, first.turns[0], said, stored_digests.fate(db, due.number)) if said else None
+    summaries, made = wiki.records("summary", Summarised), {"": Entry("", "", episode)}
+    for day, sitting in found.items() if conversation.host != GIT else ():
+        told = summaries.get(entry_key(day, due.number))
+        summary = told.summary if told and told.is_of(sitting.turns) else Summary()
+        title = title_of(digest) if sitting is first else _title(by_day[day])
+        if entry := _entry(wiki, title or digest.title or "Untitled", sitting, by_day[day], summary):
             made[day] = entry
     return made
 
 
-def _entry(wiki: Wiki, title: str | None, sitting: Sitting, summary: Summary) -> Entry | None:
-    forgotten = {memory.source.turn for memory in sitting.memories if memory.status == "forgotten"}
-    found, first = exchanges.exchanges([t for t in sitting.turns if t.source.turn not in forgotten]), sitting.turns[0]
+def _title(parts: Sequence[Exchange]) -> str:
+    return one_line(next((part.request for part in parts if part.is_task), ""), 80)
+
+
+def _entry(wiki: Wiki, title: str, sitting: Sitting, parts: Sequence[Exchange], summary: Summary) -> Entry | None:
+    first = sitting.turns[0]
+    told = [line for part in parts for line in _exchange_lines(part, is_first=part is parts[0])]
     shown = [memory for memory in sitting.memories if memory.status in ("active", "fulfilled")]
-    if not found and not shown:
+    if not told and not shown:
         return None
     start = f"{wiki.local(first.source.time):%H:%M}" if first.source.time else ""
-    heading = f"### Session{f' ({start})' if start else ''} - {plain(title or exchanges.title(found), 100)}"
+    heading = f"### Session{f' ({start})' if start else ''} - {plain(title, 100)}"
     promised = [memory for memory in shown if memory.kind == "commitment"]
     decided = [memory for memory in shown if memory.kind in _DECIDING]
     learned = [memory for memory in shown if memory.kind not in ("commitment", *_DECIDING)]
     actions = [_memory_line(memory, "[x] " if memory.status == "fulfilled" else "[ ] ") for memory in promised]
     text = markup.page(
         heading,
-        "\n".join([f"**Context:** {_context(sitting)}", *_told(summary.context, "")]),
-        markup.section("**Key Exchanges:**", [line for exchange in found for line in _exchange_lines(exchange)]),
+        "\n".join([f"**Context:** {_context(first, parts)}", *_told(summary.context, "")]),
+        markup.section("**Key Exchanges:**", told),
         markup.section("**Decisions Made:**", [*map(_memory_line, decided), *_told(summary.decisions, "- ")]),
         markup.section("**Lessons Learned:**", [*map(_memory_line, learned), *_told(summary.lessons, "- ")]),
         markup.section("**Action Items:**", [*actions, *_told(summary.actions, "- [ ] ")]),
     )
-    # What became a memory is in the articles as that memory, for as long as it holds.
-    distilled = {memory.source.turn for memory in sitting.memories}
-    rest = [e for e in found if distilled.isdisjoint(said.turn.source.turn for said in (e.request, e.outcome) if said)]
-    return Entry(start, text.rstrip("\n"), episode_of(rest, sitting.files, wiki.home.now()))
+    return Entry(start, text.rstrip("\n"))
 
 
-def _context(sitting: Sitting) -> str:
-    first = sitting.turns[0]
+def _context(first: Turn, parts: Sequence[Exchange]) -> str:
     branch = f" on {markup.code(first.branch)}" if first.branch else ""
-    files = list(dict.fromkeys(PurePosixPath(file).name for file in sitting.files))
+    files = list(dict.fromkeys(PurePosixPath(file).name for part in parts for file in part.changed))
     more = f" and {len(files) - _FILES_NAMED} more" if len(files) > _FILES_NAMED else ""
     changed = f" that changed {', '.join(map(markup.code, files[:_FILES_NAMED]))}{more}" if files else ""
     return f"{plain(str(first.source.host).title())} conversation{branch}{changed}. ({cite('turn', first.id)})"
 
 
-def _exchange_lines(exchange: exchanges.Exchange) -> list[str]:
-    parts = [said for said in (exchange.request, exchange.outcome) if said]
+def _exchange_lines(part: Exchange, *, is_first: bool) -> list[str]:
+    """What was asked, and under it what came of that. Thanks and go-aheads are left out."""
+    said = []
+    if part.prompt and (part.is_task or is_first):
+        said.append((part.prompt, f"{_speaker(part.prompt)}: {one_line(part.request, 240)}"))
+    if part.closing and part.size and (report := quotes.report(part.closing)):
+        said.append((part.closing, f"{_speaker(part.closing)}: {report}"))
+    said += [(turn, turn.text.partition("\n")[0]) for turn in part.turns if turn.role == COMMIT]
     return [
-        f"{'  ' * depth}- {plain(f'{_speaker(said.turn)}: {said.text}')} ({cite('turn', said.turn.id)})"
-        for depth, said in enumerate(parts)
+        f"{'  ' if at and said[0][0] is part.prompt else ''}- {plain(text)} ({cite('turn', turn.id)})"
+        for at, (turn, text) in enumerate(said)
     ]
 
 

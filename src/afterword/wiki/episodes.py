@@ -1,67 +1,80 @@
-"""Conversations as material for articles. Few leave a memory, yet they are most of what a project knows about a subject.
+"""Conversations and commits as material for articles. Few leave a memory, yet they are most of what a project knows.
 
-An episode has the shape of a memory, so that the two are grouped together. It exists only in the wiki, and cites a turn.
+An episode has the shape of a memory, so that the two are grouped together. It exists only in the wiki, and cites turns.
 """
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from datetime import datetime
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from afterword.records import Memory, short
+import msgspec
+
+from afterword.english.subjects import removed_in
+from afterword.knowledge.conversations import as_memory, is_conversation
+from afterword.records import Digest, Memory, Turn, short
 from afterword.store.database import hash64
-from afterword.text.sizes import one_line
+from afterword.text.entities import entities
+from afterword.text.split import sentences
 from afterword.text.terms import terms
-from afterword.wiki.exchanges import Exchange
 from afterword.wiki.markup import cite
+from afterword.wiki.quotes import Quote
 
-KIND = "conversation"
-# A shorter outcome reports a chore, such as a commit or a lint run.
-_FEWEST_TERMS = 12
-_MOST_FILES, _MOST_CUES = 3, 4
-_CODE_OR_ADDRESS = re.compile(r"`[^`]*`|https?://\S+")
+_QUOTES_EACH, _MOST_QUOTES = 3, 24
 
 
-def episode_of(found: Sequence[Exchange], files: Sequence[str], now: datetime) -> Memory | None:
-    """The most central exchange of a conversation's day. The others help to place it."""
-    telling = [(e.request, e.outcome) for e in found if e.outcome and len(terms(e.outcome.text)) >= _FEWEST_TERMS]
-    if not telling:
-        return None
-    words = [set(terms(f"{request.text if request else ''} {outcome.text}")) for request, outcome in telling]
-    spread = Counter(term for held in words for term in held)
-    # Those that share most words with the others are on the day's subject; the rest are asides.
-    central = sorted(range(len(telling)), key=lambda at: -sum(spread[term] > 1 for term in words[at]))
-    (request, outcome), *others = (telling[at] for at in central[: 1 + _MOST_CUES])
-    text = f"“{one_line(request.text, 110)}” {outcome.text}" if request else outcome.text
-    # A branch is named after its subject, in plain words, as titles should be.
-    branch = outcome.turn.branch or ""
-    subject = re.sub(r"[\W\d_]+", " ", branch.rpartition("/")[2]) if "-" in branch or "/" in branch else ""
-    cues = (subject, *(_CODE_OR_ADDRESS.sub("", other.text) for _, other in others))
-    inside = tuple(dict.fromkeys(file for file in files if not PurePosixPath(file).is_absolute()))[:_MOST_FILES]
+def episode_of(digest: Digest, opening: Turn, said: Sequence[Quote], fate: str) -> Memory:
+    memory = replace(as_memory(digest, opening), data={"quotes": msgspec.to_builtins(said), "fate": fate})
     # As with a memory, other words mean another id. Its start is the turn's, and is what gets cited.
-    identifier = f"{short(outcome.turn.id)}{hash64(repr((text, cues, inside))) % 2**64:016x}"
-    source = outcome.turn.source
-    return Memory(
-        id=identifier, kind=KIND, text=text, created=source.time or now, source=source, cues=cues, files=inside
-    )
+    return replace(memory, id=f"{short(opening.id)}{hash64(repr(memory)) % 2**64:016x}")
 
 
-def is_episode(memory: Memory) -> bool:
-    return memory.kind == KIND
+def quotes_of(episode: Memory) -> list[Quote]:
+    return msgspec.convert(episode.data.get("quotes", []), list[Quote]) if is_conversation(episode) else []
 
 
-def title_from(keywords: Sequence[str]) -> str | None:
-    """Agents' reports are full of identifiers, which set a topic apart but do not say what it is."""
-    words = [
-        word
-        for word in keywords
-        if re.fullmatch(r"[^\W\d_]+(?:-[^\W\d_]+)?", word) and not re.search("[a-z][A-Z]", word)
-    ]
-    return f"{words[0][0].upper()}{words[0][1:]}, {words[1]} and {words[2]}" if len(words) > 2 else None
+def fate_of(episode: Memory) -> str:
+    """What the repository says became of the work, such as "not merged into main"."""
+    return str(episode.data.get("fate", ""))
 
 
 def citation(memory: Memory) -> str:
-    return cite("turn" if is_episode(memory) else "memory", memory.id)
+    return cite("turn" if is_conversation(memory) else "memory", memory.id)
+
+
+def history_of(title: str, memories: Iterable[Memory]) -> list[tuple[Memory, Quote]]:
+    """Oldest first. A conversation strays, so only what it says of this subject is quoted."""
+    subject, found = set(terms(title)), []
+
+    def names_it(text: str) -> bool:
+        return 2 * len(subject.intersection(terms(text))) > len(subject)
+
+    for episode in filter(is_conversation, memories):
+        said = quotes_of(episode)
+        fitting = [quote for quote in said if names_it(quote.text)] or (said[:1] if names_it(episode.text) else [])
+        # A plan, its commit and its pull request often have one title. The commit says what was done.
+        by_title = {sentences(one.text)[0]: one for one in sorted(fitting, key=lambda one: one.label == "Committed")}
+        fitting = [quote for quote in fitting if quote in by_title.values()]
+        # The first says what was set out to do, and the last may undo it.
+        chosen = fitting if len(fitting) <= _QUOTES_EACH else [fitting[0], *fitting[1 - _QUOTES_EACH :]]
+        found += [(episode, quote) for quote in chosen]
+    once = {quote.text: (episode, quote) for episode, quote in found if _adds_something(quote)}
+    return sorted(once.values(), key=lambda pair: pair[1].time or pair[0].observed)[-_MOST_QUOTES:]
+
+
+def _adds_something(quote: Quote) -> bool:
+    """A pull request's title alone repeats its commits."""
+    return quote.label != "Pull request" or len(sentences(quote.text)) > 1
+
+
+def outdated(episodes: Iterable[Memory]) -> dict[str, str]:
+    """For each quoted turn that names a piece of code, the later turn that says it was removed, replaced or renamed."""
+    timed = [(quote.time, quote) for episode in episodes for quote in quotes_of(episode) if quote.time]
+    removers: dict[str, str] = {}
+    found = {}
+    for _, quote in sorted(timed, key=lambda pair: pair[0], reverse=True):
+        gone = [one.name for one in entities(removed_in(sentences(quote.text)[0])) if one.kind == "symbol"]
+        if later := next((turn for name, turn in removers.items() if name in quote.text and name not in gone), None):
+            found[quote.turn] = later
+        removers |= dict.fromkeys(gone, quote.turn)
+    return found

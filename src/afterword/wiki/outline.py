@@ -1,40 +1,33 @@
 """Which articles a wiki has, and which memories each one holds.
 
-A new memory joins the topic of its nearest neighbours. Only when enough has changed are all grouped afresh, and then a
-topic keeps the file of the earlier one that it shares most memories with.
+Topics that have a page choose their members first, so that pages stay put. Only when enough has changed are all chosen
+afresh. A page that the user has edited keeps its file for as long as a topic continues it.
 """
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from operator import itemgetter
+from itertools import permutations
 
-from afterword.home import Home
 from afterword.knowledge import topics as clustering
+from afterword.knowledge.conversations import is_conversation
 from afterword.records import Memory
-from afterword.search import embedding
-from afterword.search.nearest import nearest_memories
-from afterword.store import index
 from afterword.text.entities import entities
 from afterword.text.terms import terms
-from afterword.wiki.episodes import is_episode, title_from
+from afterword.wiki.episodes import history_of
 from afterword.wiki.folder import CONCEPTS, CONNECTIONS
 from afterword.wiki.markup import slug_for
 from afterword.wiki.material import Material
 from afterword.wiki.writer import Wiki
 
 OTHER = "Other notes"
-# Grouping afresh after this share has changed keeps its cost, spread over the changes, constant.
 _REGROUP_AFTER = 0.15
 _TOPICS_PER_CONNECTION = 4
-_NEIGHBOURS, _MOST_THINGS = 6, 12
-# Unrelated texts reach this cosine, and this share of a text's words weighted by rarity.
-_CHANCE_COSINE, _CHANCE_SHARE = 0.3, 0.15
-_FEWEST_EPISODES = 3
+_MOST_THINGS, _TYPICAL, _MOST_SHARING = 12, 20, 3
+_FEWEST_QUOTES = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +35,7 @@ class Topic:
     title: str
     members: list[str]  # the most typical first
     related: list[str] = field(default_factory=list)
+    phrase: str = ""  # that gathered it
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,14 +58,15 @@ def revise(wiki: Wiki, material: Material, old: Outline, *, erasing: bool) -> Ou
     """With `erasing`, a file is renamed unless the memories that remain hold every word of its name."""
     active = material.active
     changes = len(active.keys() ^ old.things.keys())
-    if not changes and not erasing:
+    # The first release had no phrases, and titles of three keywords.
+    is_current = all(topic.phrase or topic.title == OTHER for topic in old.topics.values())
+    if not changes and not erasing and is_current:
         return old
     taken = {slug.casefold() for slug in (*wiki.folder.slugs(), *old.topics, *old.connections)}
     changes += old.changes
-    if changes > _REGROUP_AFTER * len(old.things):
-        topics, changes = _regrouped(wiki, material, old, taken), 0
-    else:
-        topics = _extended(wiki.home, material, old, taken)
+    changes = changes if changes <= _REGROUP_AFTER * len(old.things) else 0
+    keep = [topic.phrase for topic in old.topics.values() if topic.phrase and changes]
+    topics = _grouped(wiki, material, old, keep, taken)
     if erasing:
         topics = _renamed(topics, material, taken)
     things = {key: old.things[key] if key in old.things else _things(memory) for key, memory in active.items()}
@@ -97,11 +92,10 @@ def _commonest(slugs: Iterable[str | None]) -> str | None:
 
 
 def _things(memory: Memory) -> list[str]:
-    """Without bare proper names where they are mostly noise: in capitals, or in what an agent reported."""
-    found = entities(memory.text[:4000])
-    if is_episode(memory):
-        return [entity.name for entity in found if entity.kind != "name"][:_MOST_THINGS]
-    named = [entity.name for entity in found if entity.kind != "name" or not entity.name.isupper()]
+    """Without words in capitals, which are mostly noise. A conversation names too much to connect anything."""
+    if is_conversation(memory):
+        return []
+    named = [one.name for one in entities(memory.text[:4000]) if one.kind != "name" or not one.name.isupper()]
     return list(dict.fromkeys([*memory.files, *named]))[:_MOST_THINGS]
 
 
@@ -118,17 +112,16 @@ def _vocabulary(memories: Iterable[Memory]) -> set[str]:
 def _worth_a_page(clusters: Iterable[clustering.Cluster]) -> Iterator[clustering.Cluster]:
     """Every memory is on a page. Conversations on a subject that seldom came up are left to the daily logs."""
     for cluster in clusters:
-        saved = tuple(memory for memory in cluster.memories if not is_episode(memory))
+        saved = tuple(memory for memory in cluster.memories if not is_conversation(memory))
         if cluster.name == clustering.OTHER:
             cluster = replace(cluster, memories=saved)
-        elif saved != cluster.memories:
-            cluster = replace(cluster, name=title_from(cluster.keywords) or cluster.name)
-        if saved or len(cluster.memories) >= _FEWEST_EPISODES:
+        if saved or len(history_of(cluster.name, cluster.memories)) >= _FEWEST_QUOTES:
             yield cluster
 
 
-def _regrouped(wiki: Wiki, material: Material, old: Outline, taken: set[str]) -> dict[str, Topic]:
-    clusters, homes = [*_worth_a_page(clustering.cluster(wiki.home, list(material.active.values())))], old.homes()
+def _grouped(wiki: Wiki, material: Material, old: Outline, keep: list[str], taken: set[str]) -> dict[str, Topic]:
+    clusters = [*_worth_a_page(clustering.cluster(wiki.home, list(material.active.values()), keep=keep))]
+    homes = old.homes()
     shared = Counter(
         (at, homes[earlier])
         for at, cluster in enumerate(clusters)
@@ -137,70 +130,15 @@ def _regrouped(wiki: Wiki, material: Material, old: Outline, taken: set[str]) ->
         if earlier in homes
     )
     edited, slugs = set(filter(wiki.is_edited, old.topics)), dict[int, str]()
-    # A page that the user has edited keeps its file if any topic continues it.
-    for at, slug in sorted(shared, key=lambda pair: (pair[1] not in edited, -shared[pair])):
-        alike = (old.topics[slug].title == OTHER) == (clusters[at].name == clustering.OTHER)
-        continued = 2 * shared[at, slug] >= len(old.topics[slug].members) and alike
-        if at not in slugs and slug not in slugs.values() and (continued or slug in edited):
+    titles = [OTHER if cluster.name == clustering.OTHER else cluster.name for cluster in clusters]
+    for at, slug in sorted(shared, key=lambda pair: (old.topics[pair[1]].title != titles[pair[0]], -shared[pair])):
+        if at not in slugs and slug not in slugs.values() and (old.topics[slug].title == titles[at] or slug in edited):
             slugs[at] = slug
     topics = {}
-    for at, cluster in enumerate(clusters):
-        title = OTHER if cluster.name == clustering.OTHER else cluster.name
-        topics[slugs.get(at) or _new_slug(CONCEPTS, title, taken)] = Topic(title, [m.id for m in cluster.memories])
+    for at, (title, cluster) in enumerate(zip(titles, clusters, strict=True)):
+        members = [memory.id for memory in cluster.memories]
+        topics[slugs.get(at) or _new_slug(CONCEPTS, title, taken)] = Topic(title, members, phrase=cluster.phrase)
     return _with_related(topics, material)
-
-
-def _extended(home: Home, material: Material, old: Outline, taken: set[str]) -> dict[str, Topic]:
-    active, homes = material.active, old.homes()
-    topics = {slug: replace(t, members=[m for m in t.members if m in active]) for slug, t in old.topics.items()}
-    place = _placer(home, material, homes)
-    for memory in (memory for key, memory in active.items() if key not in old.things):
-        slug = _commonest(map(homes.get, memory.supersedes)) or place(memory)
-        if is_episode(memory) and (slug is None or topics[slug].title == OTHER):
-            continue
-        slug = slug or next((slug for slug, topic in topics.items() if topic.title == OTHER), None)
-        homes[memory.id] = slug = slug or _new_slug(CONCEPTS, OTHER, taken)
-        topics.setdefault(slug, Topic(OTHER, [])).members.append(memory.id)
-    for slug, topic in old.topics.items():
-        if topic.title != OTHER and not all(member in active for member in topic.members):
-            topics[slug] = _retitled(home, topics[slug], material)
-    return {slug: topic for slug, topic in topics.items() if topic.members}
-
-
-def _placer(home: Home, material: Material, homes: dict[str, str]) -> Callable[[Memory], str | None]:
-    """Gives a newcomer's topic: by meaning among the memories, else by the rare words that it shares with any member."""
-    words = {key: set(terms(memory.text[:1500])) for key, memory in material.active.items()}
-    spread = Counter(term for held in words.values() for term in held)
-
-    def by_meaning(memory: Memory) -> list[tuple[str, float]]:
-        packed = index.vectors_of_texts(home.db, embedding.embedder_number(home), index.memory_texts(memory)[:1])
-        if not any(packed):
-            return []
-        nearest = nearest_memories(home, memory.project, memory.text, embedding.unpack(packed)[0], _NEIGHBOURS)
-        return [(other.id, cosine) for other, cosine in nearest if other.id in homes and cosine > _CHANCE_COSINE]
-
-    def by_words(memory: Memory) -> list[tuple[str, float]]:
-        weights = {term: math.log(1 + len(words) / spread[term]) for term in words[memory.id]}
-        total, held = math.fsum(weights.values()) or 1, (key for key in homes if key in words)
-        shares = [(key, math.fsum(map(weights.__getitem__, words[key] & words[memory.id])) / total) for key in held]
-        return heapq.nlargest(_NEIGHBOURS, (pair for pair in shares if pair[1] > _CHANCE_SHARE), key=itemgetter(1))
-
-    def place(memory: Memory) -> str | None:
-        pull: dict[str, float] = defaultdict(float)
-        for other, likeness in by_meaning(memory) or by_words(memory):
-            pull[homes[other]] += likeness**2
-        return max(pull, key=pull.__getitem__, default=None)
-
-    return place
-
-
-def _retitled(home: Home, topic: Topic, material: Material) -> Topic:
-    """A title goes when the memories that it came from have gone."""
-    members = [material.active[member] for member in topic.members]
-    if not members or set(terms(topic.title)) <= _vocabulary(members):
-        return topic
-    name = clustering.cluster(home, members)[0].name
-    return replace(topic, title=OTHER if name == clustering.OTHER else name)
 
 
 def _renamed(topics: dict[str, Topic], material: Material, taken: set[str]) -> dict[str, Topic]:
@@ -216,30 +154,19 @@ def _renamed(topics: dict[str, Topic], material: Material, taken: set[str]) -> d
 
 
 def _with_related(topics: dict[str, Topic], material: Material) -> dict[str, Topic]:
-    """Each topic's two nearest, by the words that are frequent in both and rare elsewhere."""
-    counts = {
-        slug: Counter(term for member in topic.members for term in _vocabulary([material.active[member]]))
-        for slug, topic in topics.items()
-    }
-    spread = Counter(term for held in counts.values() for term in held)
-    profiles = {}
-    for slug, held in counts.items():
-        weights = {
-            term: times * math.log(len(topics) / spread[term]) for term, times in held.items() if spread[term] > 1
-        }
-        length = math.hypot(*sorted(weights.values())) or 1
-        profiles[slug] = {term: weight / length for term, weight in weights.items()}
-
-    def nearest(slug: str) -> list[str]:
-        own = profiles[slug]
-        likeness = {
-            other: math.fsum(own[term] * theirs[term] for term in own.keys() & theirs.keys())
-            for other, theirs in profiles.items()
-            if other != slug
-        }
-        return sorted(likeness, key=lambda other: (topics[other].title == OTHER, -likeness[other]))[:2]
-
-    return {slug: replace(topic, related=nearest(slug)) for slug, topic in topics.items()}
+    """Each topic's two nearest, by the files and names that it shares with few others."""
+    named = {term for topic in topics.values() for term in topic.phrase.split()}
+    holders: dict[str, list[str]] = defaultdict(list)
+    for slug, topic in topics.items():
+        typical = [material.active[member] for member in topic.members[:_TYPICAL] if topic.title != OTHER]
+        words = {term for memory in typical for term in terms(memory.text[:200])}
+        for mark in {file for memory in typical for file in memory.files} | (words & named):
+            holders[mark].append(slug)
+    pull: dict[str, Counter[str]] = defaultdict(Counter)
+    for slugs in (slugs for _, slugs in sorted(holders.items()) if len(slugs) <= _MOST_SHARING):
+        for one, other in permutations(slugs, 2):
+            pull[one][other] += 1
+    return {slug: replace(t, related=[other for other, _ in pull[slug].most_common(2)]) for slug, t in topics.items()}
 
 
 def _with_backlinks(topics: dict[str, Topic]) -> dict[str, Topic]:

@@ -12,7 +12,7 @@ from afterword.wiki.results import Passage
 from afterword.wiki.writer import Wiki
 
 _SOURCE = re.compile(r" ?\((memory|turn) `([0-9a-f]{8})`[^()]*\)")
-_BULLET = re.compile(r"\s*[-*+] (?:\[[ x]\] )?(?:\*\*\w+:\*\* )?")
+_BULLET = re.compile(r"\s*[-*+] (?:\[[ x]\] )?(?:\*\*[\w ]+:\*\* )?")
 
 
 def passages(wiki: Wiki) -> list[Passage]:

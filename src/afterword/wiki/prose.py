@@ -16,6 +16,7 @@ from afterword.store.database import hash64
 from afterword.times import day
 from afterword.wiki import daily, statements
 from afterword.wiki.daily import Summarised, Summary
+from afterword.wiki.episodes import quotes_of
 from afterword.wiki.material import Material
 from afterword.wiki.outline import OTHER, Outline
 from afterword.wiki.statements import Statement
@@ -88,7 +89,8 @@ def write(home: Home, part: Part) -> Prose:
 
 
 def _source(memory: Memory) -> str:
-    return statements.source_line(short(memory.id), f"({memory.kind}, {day(memory.observed)}) {memory.text}")
+    text = " ".join(f"{quote.label}: {quote.text}" for quote in quotes_of(memory)) or memory.text
+    return statements.source_line(short(memory.id), f"({memory.kind}, {day(memory.observed)}) {text}")
 
 
 def summary_stamp(turns: Sequence[Turn]) -> int:

@@ -19,7 +19,7 @@ from afterword.wiki.folder import BUILD_LOG, DAILY, DamagedPage, Folder, is_in
 T = TypeVar("T")
 KEPT = "notes/kept"
 # Raise it when pages are laid out differently, so that all are written again.
-_LAYOUT = 1
+_LAYOUT = 2
 _VERSIONS_KNOWN = 200
 
 
@@ -55,7 +55,7 @@ class Wiki:
         return time.astimezone(self._zone)
 
     def day(self, time: datetime | None) -> str:
-        return day(time and self.local(time))
+        return self.local(time).date().isoformat() if time else day(None)
 
     def link(self, page: str, target: str, label: str | None = None) -> str:
         return markup.link(page, target, label, wikilinks=self.home.settings.wiki.wikilinks)

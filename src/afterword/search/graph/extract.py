@@ -8,18 +8,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from afterword.english.relations import Relation, relations
-from afterword.records import Conversation, Memory, ToolCall, Turn
-from afterword.store import archive, graph, index, memories
+from afterword.english.relations import Relation, chosen, relations
+from afterword.records import SUMMARY, Conversation, Memory, ToolCall, Turn
+from afterword.store import archive, chronicle, graph, index, memories
 from afterword.store.database import Database
 from afterword.store.graph import Linked, Mentioned
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import Entity, entities, mentions
 from afterword.text.gist import headline
+from afterword.text.terms import terms
 from afterword.times import to_ms
 
 _EVENTS, _CONVERSATIONS = 500, 20  # in one transaction
 _PATIENCE = 2.0
+_MOST_NAMINGS = 5000
 # With more edits than this between two runs, none of them explains the outcome.
 _MOST_SUSPECTS = 4
 # A short text is about one matter. In a long one, only the things of one paragraph occur together.
@@ -72,6 +74,24 @@ def _read_conversations(db: Database, project: str | None) -> bool:
     return False
 
 
+def _breaks(text: str) -> list[int]:
+    return [match.start() for match in re.finditer(r"\n\s*\n", text)] if len(text) > _ONE_MATTER else []
+
+
+def namings(db: Database, project: str, thing: Entity) -> Iterator[Mentioned]:
+    """Wherever a plain name is written, in any case. Patterns find it only where its capital stands out."""
+    word = re.compile(rf"(?<!\w){re.escape(thing.name)}(?!\w)", re.IGNORECASE)
+    held = chronicle.turns_holding(db, project, None, None, terms(thing.name), _MOST_NAMINGS, subagents=True)
+    numbers = chronicle.conversations_of(db, [number for number, _, _ in held])
+    texts = [(numbers[at], one.id, one.text, one.source.time) for at, one in archive.turns_by_number(db, [*numbers]).items()]
+    texts += [(0, one.id, one.text, one.observed) for one in graph.memories_holding(db, project, thing.name) if _counts(one)]
+    for conversation, source, text, time in texts:
+        found, breaks = _Rows(project, conversation, source, time), _breaks(text)
+        for part in dict.fromkeys(bisect(breaks, match.start()) for match in word.finditer(text)):
+            found.mention(thing, "named", part)
+        yield from (row for row in found.rows if isinstance(row, Mentioned))
+
+
 def _counts(memory: Memory) -> bool:
     return memory.status in ("active", "fulfilled") and memory.kind != "prediction"
 
@@ -97,7 +117,7 @@ class _Rows:
 
     def text(self, text: str) -> list[Entity]:
         found = mentions(text)
-        breaks = [match.start() for match in re.finditer(r"\n\s*\n", text)] if len(text) > _ONE_MATTER else []
+        breaks = _breaks(text)
         placed = dict.fromkeys((mention.entity, bisect(breaks, mention.start)) for mention in found)
         for entity, part in placed:
             self.mention(entity, "named", part)
@@ -119,22 +139,15 @@ def _of_memory(memory: Memory, older: dict[str, Memory]) -> list[Mentioned | Lin
         found.mention(Entity("file", file), "cited", _WHOLE)
     if memory.author:
         found.mention(Entity("person", memory.author), "cited", _WHOLE)
-    if memory.kind == "decision" and (chosen := _chosen(memory.text)):
+    if memory.kind == "decision" and (choice := chosen(memory.text)):
         decision = Entity("decision", headline(memory.text, 80))
         found.mention(decision, "named", _DECISION)
-        found.link(Relation(decision, "decided_to_use", chosen), stated=True)
+        found.link(Relation(decision, "decided_to_use", choice), stated=True)
     for old in (older[key] for key in memory.supersedes if key in older and older[key].status == "superseded"):
         for link in _replaced(entities(old.text), named):
             found.mention(link.end, "replaced", _REPLACED)
             found.link(link, stated=True)
     return found.rows
-
-
-def _chosen(text: str) -> Entity | None:
-    wording = re.compile(
-        r"(?<!not )(?<!n't )(?<!never )\b(?:use[sd]?|chose|picked|adopted|went with|(?:ed|ing) to)\W+$", re.I
-    )
-    return next((m.entity for m in mentions(text) if wording.search(text[max(0, m.start - 30) : m.start])), None)
 
 
 def _replaced(old: Sequence[Entity], new: Sequence[Entity]) -> Iterator[Relation]:
@@ -152,8 +165,12 @@ def _of_conversation(
 ) -> list[Mentioned | Linked]:
     """A tool call has no id of its own, so it is traced to the request that it served."""
     found, work = _Rows(conversation.project, conversation.number), _Work()
-    request = ""
+    request, rewound = "", False
     for _, entry in timeline:
+        rewound = entry.rewound if isinstance(entry, Turn) else rewound
+        # A summary repeats what was said before it.
+        if rewound or (isinstance(entry, Turn) and entry.role == SUMMARY):
+            continue
         if isinstance(entry, Turn):
             found.source, found.time = entry.id, entry.source.time
             request = entry.id if entry.role == "user" or not request else request

@@ -6,15 +6,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from afterword.errors import StoreBusy
 from afterword.home import Home
 from afterword.projects import is_inside
-from afterword.search.graph.extract import update
+from afterword.search.graph.extract import namings, update
 from afterword.store import graph, index
 from afterword.store.graph import Linked, Mentioned
 from afterword.text.entities import ENTITY_KINDS, Entity, entities
+from afterword.text.terms import terms
 
 # About a year of one team's work. Older conversations are left out, and memories never are.
 _MOST_MENTIONS = 200_000
@@ -117,6 +118,20 @@ def load(home: Home, project: str | None) -> Network:
             home.cache["network"] = ((project, progress), network)
     assert isinstance(network, Network)
     return network
+
+
+def about(home: Home, project: str, *names: str) -> Network:
+    """The graph, with every mention of those of the names that are plain words."""
+    network, more = load(home, project), list[Mentioned]()
+    for name in names:
+        thing = network.things.get(key := network.key(name), Entity("name", name))
+        if re.fullmatch(r"[^\W_]+(?:[ -][^\W_]+)?", name) and terms(name) and thing.kind not in ("file", "error"):
+            known = {(one.source, one.part) for one in network.mentions.get(key, ())}
+            more += [one for one in namings(home.db, project, thing) if (one.source, one.part) not in known]
+    if not more:
+        return network
+    mentions = sorted(chain(more, *network.mentions.values()), key=lambda one: (one.time or 0, one.source, one.position))
+    return Network(mentions, chain(*network.links.values()))
 
 
 def _entity(key: str, found: list[Mentioned]) -> Entity:

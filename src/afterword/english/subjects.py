@@ -1,0 +1,64 @@
+"""What can name a subject, and what can be read apart from the conversation that said it."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from afterword.text.terms import terms
+
+# Words that any note about software may hold, and so name no subject.
+_PLAIN = frozenset(
+    terms(
+        """actually add address allow already always another ask back better bug call case change check chore code
+        comment create current default different every example exist fail feat feature feedback file find first fix follow
+        get give go good help implement improve include instead issue keep know last like line look make many miss move
+        need never new next now often old one pass per pr problem put refactor remove replace return review right run say
+        see set show simplify since start still sure take tell thing think time try two update use user using via want way
+        without work wrong yes index main src cmd write generate method function common util helper unknown"""
+    )
+)
+# It points at something that was said before, speaks to the person who was there, or only proposes.
+_LEANS = re.compile(
+    r"^(?:it|its|this|that|they|these|those|so|but|and|or|also|both|all|yes|no|now|then|same|here|there|otherwise|however)\b"
+    r"|^the (?:changes?|tests?|comments?|documents?|files?|fix|issue|function|code|script)\b"
+    r"|\b(?:you|your|let me|let's|i'll|above|below|following|option|should|could|would|might|maybe|probably)\b|#\d\b"
+)
+_REPORTS = re.compile(
+    r"^(?:(?:i've |i )?[a-z]{2,}ed |(?:the )?(?:root cause|problem|bug|cause|fix)\b)|\b(?:now|no longer|because|caused by)\b",
+    re.IGNORECASE,
+)
+_HOUSEKEEPING = re.compile(
+    r"^(?:merge|style|test)\b|\b(?:lint\w*|typos?|formatting|conflicts? with|merge conflicts?|(?:pr|review) (?:feedback|comments?))\b"
+    r"|\b(?:add(?:ed)?|updated?|enhanced)\b.{0,50}\b(?:tests|test coverage|comments?|the plan)\b",
+    re.IGNORECASE,
+)
+_REMOVES = re.compile(r"\b(?:remov|drop+|delet|revert|replac|renam)(?:e|es|ed|s)?\b((?: \S+){1,4})", re.IGNORECASE)
+_NEXT_CLAUSE = re.compile(r" (?:with|by|to|from|in|for|and)\b.*")
+
+
+@lru_cache(maxsize=50_000)
+def can_name(word: str) -> bool:
+    """Whether a title may begin or end with it."""
+    own = terms(word)
+    is_inflected = len(word) > 5 and word.endswith(("ed", "ly")) and not word.endswith(("eed", "ply"))
+    return bool(own) and own[-1] not in _PLAIN and not is_inflected
+
+
+def stands_alone(sentence: str) -> bool:
+    return not _LEANS.search(re.sub(r"`[^`]*`", "`", sentence).lower().replace("’", "'"))
+
+
+def tells_of_a_change(sentence: str) -> bool:
+    """It says what was changed or why, unlike the remarks and advice around it."""
+    return bool(_REPORTS.search(sentence))
+
+
+def is_housekeeping(sentence: str) -> bool:
+    """It tells of a change that nobody will ask about later."""
+    return bool(_HOUSEKEEPING.search(sentence))
+
+
+def removed_in(sentence: str) -> str:
+    """The words for what it says was removed, replaced or renamed."""
+    return " ".join(_NEXT_CLAUSE.sub("", found) for found in _REMOVES.findall(sentence))
