@@ -100,7 +100,13 @@ def test_conversations_join_topics_and_a_large_one_is_divided(memory, user):
 
 def test_the_story_is_told_by_day_with_sources(memory, user):
     memory.ingest(fix_rounding(user, day="2026-06-01"))
-    memory.ingest(user.talk(("user", "Implement the following plan:\n\n# Export orders as CSV\n\nSteps…"), session="two", day="2026-06-03"))
+    memory.ingest(
+        user.talk(
+            ("user", "Implement the following plan:\n\n# Export orders as CSV\n\nSteps…"),
+            session="two",
+            day="2026-06-03",
+        )
+    )
     decided = memory.remember("We ship on Tuesdays.", kind="decision")
     memory.forget(memory.remember("A mistaken remark.").id)
     first, second, third = memory.story().chapters

@@ -46,7 +46,9 @@ _WORDINGS = [
 _REMEDY = re.compile(
     rf"\b(?:(?:{_FIXED})\b.{{0,80}}?\bby|(?:fix|workaround|solution) (?:is|was)(?: to)?) ([^,(]{{8,}})", re.I
 )
-_CHOOSES = re.compile(r"(?<!not )(?<!n't )(?<!never )\b(?:use[sd]?|chose|picked|adopted|went with|(?:ed|ing) to)\W+$", re.I)
+_CHOOSES = re.compile(
+    r"(?<!not )(?<!n't )(?<!never )\b(?:use[sd]?|chose|picked|adopted|went with|(?:ed|ing) to)\W+$", re.I
+)
 _IMPORT_LINE = re.compile(r"\s*(?:from \S+ import |import )|.*\brequire\(")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from afterword.english.vocabulary import GENERIC_NOUNS
 from afterword.text.terms import terms
 
 # Words that any note about software may hold, and so name no subject.
@@ -29,12 +30,15 @@ _REPORTS = re.compile(
     re.IGNORECASE,
 )
 _HOUSEKEEPING = re.compile(
-    r"^(?:merge|style|test)\b|\b(?:lint\w*|typos?|formatting|conflicts? with|merge conflicts?|(?:pr|review) (?:feedback|comments?))\b"
+    r"^(?:merge|style|test)\b|\b(?:lint\w*|typos?|formatting|conflicts? with|merge conflicts?"
+    r"|(?:pr|review) (?:feedback|comments?))\b"
     r"|\b(?:add(?:ed)?|updated?|enhanced)\b.{0,50}\b(?:tests|test coverage|comments?|the plan)\b",
     re.IGNORECASE,
 )
-_REMOVES = re.compile(r"\b(?:remov|drop+|delet|revert|replac|renam)(?:e|es|ed|s)?\b((?: \S+){1,4})", re.IGNORECASE)
-_NEXT_CLAUSE = re.compile(r" (?:with|by|to|from|in|for|and)\b.*")
+_REMOVES = re.compile(
+    r"(?:\S+: )?(?:i've |i )?(?:remov|drop+|delet|revert|replac|renam)(?:e|es|ed|s)?((?: \S+){1,4})", re.IGNORECASE
+)
+_NEXT_CLAUSE = re.compile(r" (?:with|by|to|from|in|for|of)\b.*")
 
 
 @lru_cache(maxsize=50_000)
@@ -43,6 +47,11 @@ def can_name(word: str) -> bool:
     own = terms(word)
     is_inflected = len(word) > 5 and word.endswith(("ed", "ly")) and not word.endswith(("eed", "ply"))
     return bool(own) and own[-1] not in _PLAIN and not is_inflected
+
+
+def is_generic(term: str) -> bool:
+    """It needs another word to be a title: "state" says nothing, and "session state" does."""
+    return term in GENERIC_NOUNS or term in terms("test state error")
 
 
 def stands_alone(sentence: str) -> bool:
@@ -61,4 +70,4 @@ def is_housekeeping(sentence: str) -> bool:
 
 def removed_in(sentence: str) -> str:
     """The words for what it says was removed, replaced or renamed."""
-    return " ".join(_NEXT_CLAUSE.sub("", found) for found in _REMOVES.findall(sentence))
+    return _NEXT_CLAUSE.sub("", found[1]) if (found := _REMOVES.match(sentence)) else ""

@@ -99,7 +99,8 @@ def neighbours(network: Network, key: str, depth: int, limit: int) -> Graph:
         frontier = reached
     more = len(left_out - paths.keys())
     notes = [f"The {len(paths) - 1:,} closest of {more + len(paths) - 1:,} neighbours are shown."] if more else []
-    notes += [f"The name may also mean {_listed(network, others)}."] if (others := _namesakes(network, key)) else []
+    others = [other for other in _namesakes(network, key.rpartition("/")[2]) if other != key and is_inside(other)]
+    notes += [f"Others have the same name: {_listed(network, others)}."] if others else []
     return assemble(network, paths, edges, focus=(key,), note=" ".join(notes) or None)
 
 
@@ -175,7 +176,10 @@ def assemble(
         return tuple(network.things[key].name for key in keys)
 
     return Graph(
-        nodes=[replace(_node(network, key, _SOURCES_IN_FOCUS if key in focus else _SOURCES), path=names(way)) for key, way in paths.items()],
+        nodes=[
+            replace(_node(network, key, _SOURCES_IN_FOCUS if key in focus else _SOURCES), path=names(way))
+            for key, way in paths.items()
+        ],
         edges=list(edges),
         focus=names(focus),
         totals=dict(Counter(thing.kind for thing in network.things.values()).most_common()),

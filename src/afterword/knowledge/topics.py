@@ -17,7 +17,7 @@ from itertools import chain
 
 import numpy as np
 
-from afterword.english.subjects import can_name
+from afterword.english.subjects import can_name, is_generic
 from afterword.home import Home
 from afterword.knowledge.conversations import is_conversation
 from afterword.learn.keep import BY_RULES
@@ -33,9 +33,10 @@ _LONGEST_READ = 300
 _ADDRESS = re.compile(r"\S*/\S*")
 _WORD_OR_BREAK = re.compile(rf"[{UNSPACED}]{{2}}|[^\W_{UNSPACED}]+(?:['’]\w+)?|[^\w\s-]")
 # A longer phrase is the better name, by this much for one, two and three words.
-_LENGTHS = (1.0, 1.3, 1.35)
+_LENGTHS = (1.0, 1.1, 1.15)
 # A subject is named in the first three words.
 _EARLY = 1.2
+_MOST_WEIGHT = 3
 # How much a topic gains by being tight and by being large. Chosen by reading the topics of two real histories.
 _TIGHT, _LARGE = 0.8, 0.6
 _MOST_CANDIDATES, _SAMPLE, _USUAL = 2000, 12, 0.3
@@ -63,7 +64,10 @@ def cluster(home: Home, memories: Sequence[Memory], *, keep: Sequence[str] = (),
     texts = _Texts(ordered)
     groups = dict(_gather(texts, keep, set(within.split())))
     names = {phrase: texts.name(phrase, members) for phrase, members in groups.items()}
-    alone = sorted(set(range(len(ordered))).difference(*groups.values()))
+    alone: list[int] = []
+    for at in sorted(set(range(len(ordered))).difference(*groups.values())):
+        used = [phrase for phrase in texts.weights[at] if phrase in groups]
+        (groups[max(used, key=texts.weights[at].__getitem__)] if used else alone).append(at)
     # A conversation has too few words in its title to be placed by them.
     saved = [at for at in alone if not is_conversation(ordered[at])]
     for at, phrase in (dict(texts.nearest(groups, saved)) | dict(_by_meaning(home, ordered, groups, saved))).items():
@@ -88,7 +92,7 @@ def _labels(memory: Memory) -> Iterator[tuple[str, float]]:
     # A conversation's tag is its branch, on which other work gets done too.
     yield from ((tag, 0.8 if is_conversation(memory) else 2.0) for tag in memory.tags)
     yield from ((file.rpartition("/")[2].partition(".")[0], 0.6) for file in memory.files[:1])
-    yield from ((cue, 0.6) for cue in memory.cues[:3])
+    yield from ((cue, 1.0 if is_conversation(memory) else 0.6) for cue in memory.cues[:3])
 
 
 @lru_cache(maxsize=60_000)
@@ -181,7 +185,10 @@ class _Texts:
         around = Counter(other for at in sample for other in self.weights[at] if f" {phrase} " in f" {other} ")
         said = {other for at in sample for other in around if self.weights[at].get(other, 0) >= 1}
         least = max(2, _USUAL * len(sample))
-        usual = [phrase, *(other for other, times in around.items() if times >= least and other in said)]
+        usual = [
+            phrase,
+            *(other for other, times in around.items() if times >= (least if other in said else 2 * least)),
+        ]
         name = self._spelling(max(usual, key=lambda other: (other.count(" "), around[other])), sample)
         return name[0].upper() + name[1:] if name.split()[0].islower() else name
 
@@ -219,23 +226,22 @@ def _gather(texts: _Texts, keep: Sequence[str], banned: set[str]) -> Iterator[tu
     }
     for at, weights in enumerate(texts.weights):
         for phrase in weights.keys() & users.keys():
-            users[phrase].append(at)
+            # What stands only in the name of a branch or file is not what anybody called the work.
+            if weights[phrase] >= 1:
+                users[phrase].append(at)
     free = set(range(len(texts.weights)))
 
     def worth(phrase: str) -> float:
         members = users[phrase] = [at for at in users[phrase] if at in free]
-        weights = [texts.weights[at][phrase] for at in members]
-        # What stands only in the name of a branch or file is not what anybody called the work.
-        if sum(weight >= 1 for weight in weights) < 2:
-            return 0
-        if " " not in phrase and not texts.is_a_name(phrase, members):
+        if len(members) < 2 or (" " not in phrase and (is_generic(phrase) or not texts.is_a_name(phrase, members))):
             return 0
         likeness = texts.likeness(members)
         if likeness < (_ALIKE if len(members) > 2 or " " in phrase else _ALIKE_IF_TWO):
             return 0
+        weight = math.fsum(min(texts.weights[at][phrase], _MOST_WEIGHT) for at in members)
         # Of many small groups some are alike by chance.
         likeness *= (len(members) - 1) / (len(members) + 1)
-        return round(likeness**_TIGHT * math.fsum(weights) ** _LARGE * _LENGTHS[phrase.count(" ")], 6)
+        return round(math.pow(likeness, _TIGHT) * math.pow(weight, _LARGE) * _LENGTHS[phrase.count(" ")], 6)
 
     first = {phrase: at - len(keep) for at, phrase in enumerate(keep)}
     queue = sorted((first.get(phrase, 0), -value, phrase) for phrase in users if (value := worth(phrase)))

@@ -108,7 +108,14 @@ def conversations_of(db: Database, turns: Sequence[int]) -> dict[int, int]:
 
 
 def turns_holding(
-    db: Database, project: str, since: int | None, until: int | None, terms: Sequence[str], limit: int, *, subagents: bool = False
+    db: Database,
+    project: str,
+    since: int | None,
+    until: int | None,
+    terms: Sequence[str],
+    limit: int,
+    *,
+    subagents: bool = False,
 ) -> list[tuple[int, int, int]]:
     """The newest turns with all the terms in one passage: each one's number, and where that passage starts and stops."""
     return db.rows(

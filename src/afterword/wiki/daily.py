@@ -182,7 +182,7 @@ def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, Entry]:
     distilled = {memory.source.turn for memory in due.memories} - {None}
     kept = {turn.id for sitting in found.values() for turn in sitting.turns if turn.source.turn in distilled}
     said = [quote for quote in quotes.quotes(parts, digest.points) if quote.turn not in kept]
-    episode = episode_of(digest, first.turns[0], said, stored_digests.fate(db, due.number)) if said else None
+    episode = episode_of(digest, first.turns[0], said, stored_digests.fate(db, due.number))
     summaries, made = wiki.records("summary", Summarised), {"": Entry("", "", episode)}
     for day, sitting in found.items() if conversation.host != GIT else ():
         told = summaries.get(entry_key(day, due.number))

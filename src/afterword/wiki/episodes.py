@@ -24,7 +24,12 @@ _QUOTES_EACH, _MOST_QUOTES = 3, 24
 
 
 def episode_of(digest: Digest, opening: Turn, said: Sequence[Quote], fate: str) -> Memory:
-    memory = replace(as_memory(digest, opening), data={"quotes": msgspec.to_builtins(said), "fate": fate})
+    headings = tuple(dict.fromkeys(sentences(quote.text)[0] for quote in said if quote.label != "Reported"))[
+        :_QUOTES_EACH
+    ]
+    memory = replace(
+        as_memory(digest, opening), cues=headings, data={"quotes": msgspec.to_builtins(said), "fate": fate}
+    )
     # As with a memory, other words mean another id. Its start is the turn's, and is what gets cited.
     return replace(memory, id=f"{short(opening.id)}{hash64(repr(memory)) % 2**64:016x}")
 

@@ -110,13 +110,13 @@ def _vocabulary(memories: Iterable[Memory]) -> set[str]:
 
 
 def _worth_a_page(clusters: Iterable[clustering.Cluster]) -> Iterator[clustering.Cluster]:
-    """Every memory is on a page. Conversations on a subject that seldom came up are left to the daily logs."""
+    """Every memory is on a page. Conversations that have little to say on a subject are left to the daily logs."""
     for cluster in clusters:
-        saved = tuple(memory for memory in cluster.memories if not is_conversation(memory))
-        if cluster.name == clustering.OTHER:
-            cluster = replace(cluster, memories=saved)
-        if saved or len(history_of(cluster.name, cluster.memories)) >= _FEWEST_QUOTES:
-            yield cluster
+        history = history_of(cluster.name, cluster.memories) if cluster.name != clustering.OTHER else []
+        quoted = {episode.id for episode, _ in history}
+        told = tuple(memory for memory in cluster.memories if memory.id in quoted or not is_conversation(memory))
+        if len(told) > len(quoted) or len(history) >= _FEWEST_QUOTES:
+            yield replace(cluster, memories=told)
 
 
 def _grouped(wiki: Wiki, material: Material, old: Outline, keep: list[str], taken: set[str]) -> dict[str, Topic]:

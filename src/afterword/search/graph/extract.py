@@ -83,8 +83,12 @@ def namings(db: Database, project: str, thing: Entity) -> Iterator[Mentioned]:
     word = re.compile(rf"(?<!\w){re.escape(thing.name)}(?!\w)", re.IGNORECASE)
     held = chronicle.turns_holding(db, project, None, None, terms(thing.name), _MOST_NAMINGS, subagents=True)
     numbers = chronicle.conversations_of(db, [number for number, _, _ in held])
-    texts = [(numbers[at], one.id, one.text, one.source.time) for at, one in archive.turns_by_number(db, [*numbers]).items()]
-    texts += [(0, one.id, one.text, one.observed) for one in graph.memories_holding(db, project, thing.name) if _counts(one)]
+    texts = [
+        (numbers[at], one.id, one.text, one.source.time) for at, one in archive.turns_by_number(db, [*numbers]).items()
+    ]
+    texts += [
+        (0, one.id, one.text, one.observed) for one in graph.memories_holding(db, project, thing.name) if _counts(one)
+    ]
     for conversation, source, text, time in texts:
         found, breaks = _Rows(project, conversation, source, time), _breaks(text)
         for part in dict.fromkeys(bisect(breaks, match.start()) for match in word.finditer(text)):

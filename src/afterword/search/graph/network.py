@@ -130,7 +130,9 @@ def about(home: Home, project: str, *names: str) -> Network:
             more += [one for one in namings(home.db, project, thing) if (one.source, one.part) not in known]
     if not more:
         return network
-    mentions = sorted(chain(more, *network.mentions.values()), key=lambda one: (one.time or 0, one.source, one.position))
+    mentions = sorted(
+        chain(more, *network.mentions.values()), key=lambda one: (one.time or 0, one.source, one.position)
+    )
     return Network(mentions, chain(*network.links.values()))
 
 
