@@ -28,7 +28,7 @@ REPORTS = {
 
 def report(subject, number):
     return [
-        ("user", f"Look at {subject} ticket {number} for {subject} users."),
+        ("user", f"Look at the {subject}, number {number}, for users of the {subject}."),
         ("Edit", {"file_path": f"{subject}/rows.py"}, "ok", False),
         ("assistant", f"{REPORTS[subject]} ({number})."),
     ]

@@ -80,7 +80,7 @@ class Knowledge(Base):
         by: str = "day",
         limit: int = 10,
     ) -> Story:
-        """What happened, `by` day (in UTC) or topic. `about` keeps the turns and memories that hold all its words."""
+        """What happened, `by` day or topic. `about` keeps the turns and memories that hold all its words."""
         from afterword.knowledge.story import story
 
         _check_range("limit", limit, _MOST_SHOWN)

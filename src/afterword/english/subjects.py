@@ -38,6 +38,7 @@ _HOUSEKEEPING = re.compile(
 _REMOVES = re.compile(
     r"(?:\S+: )?(?:i've |i )?(?:remov|drop+|delet|revert|replac|renam)(?:e|es|ed|s)?((?: \S+){1,4})", re.IGNORECASE
 )
+_KINDS_OF_CODE = ("field", "function", "method", "option", "setting", "helper", "flag", "type", "class")
 _NEXT_CLAUSE = re.compile(r" (?:with|by|to|from|in|for|of)\b.*")
 
 
@@ -51,7 +52,7 @@ def can_name(word: str) -> bool:
 
 def is_generic(term: str) -> bool:
     """It needs another word to be a title: "state" says nothing, and "session state" does."""
-    return term in GENERIC_NOUNS or term in terms("test state error")
+    return term in GENERIC_NOUNS or term in terms("test state error page config")
 
 
 def stands_alone(sentence: str) -> bool:
@@ -69,5 +70,6 @@ def is_housekeeping(sentence: str) -> bool:
 
 
 def removed_in(sentence: str) -> str:
-    """The words for what it says was removed, replaced or renamed."""
-    return _NEXT_CLAUSE.sub("", found[1]) if (found := _REMOVES.match(sentence)) else ""
+    """The word for what it says was removed, replaced or renamed. In "the `x` warning" that is not `x`."""
+    words = _NEXT_CLAUSE.sub("", found[1]).split() if (found := _REMOVES.match(sentence)) else []
+    return next((word for word in reversed(words) if word.rstrip(".") not in _KINDS_OF_CODE), "")

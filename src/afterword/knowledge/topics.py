@@ -30,6 +30,7 @@ from afterword.text.terms import UNSPACED, terms
 
 OTHER, _HABITS, _ERRORS = "Other", "Standing requests", "Recurring errors"
 _LONGEST_READ = 300
+_CHANGE_TYPE = re.compile(r"^[a-z]+!?: ")  # as in "feat: "
 _ADDRESS = re.compile(r"\S*/\S*")
 _WORD_OR_BREAK = re.compile(rf"[{UNSPACED}]{{2}}|[^\W_{UNSPACED}]+(?:['’]\w+)?|[^\w\s-]")
 # A longer phrase is the better name, by this much for one, two and three words.
@@ -87,11 +88,12 @@ def _labels(memory: Memory) -> Iterator[tuple[str, float]]:
         # These are written to a pattern, or in an error's words, and neither names a subject.
         yield _ERRORS if ERROR in memory.data else _HABITS, 2.0
         return
-    opening = memory.text[:_LONGEST_READ]
+    opening = _CHANGE_TYPE.sub("", memory.text[:_LONGEST_READ]) if is_conversation(memory) else memory.text[:_LONGEST_READ]
     yield _ADDRESS.sub(",", opening) if "/" in opening else opening, 1.0
-    # A conversation's tag is its branch, on which other work gets done too.
-    yield from ((tag, 0.8 if is_conversation(memory) else 2.0) for tag in memory.tags)
-    yield from ((file.rpartition("/")[2].partition(".")[0], 0.6) for file in memory.files[:1])
+    # A conversation's tag is its branch, on which other work gets done too. A note's may only say where it came from.
+    tags = (tag.replace("-", " ") for tag in memory.tags if tag != memory.source.host)
+    yield from ((tag, 0.8 if is_conversation(memory) else 2.0) for tag in tags)
+    yield from ((re.sub(r"[-_]", " ", file.rpartition("/")[2].partition(".")[0]), 0.6) for file in memory.files[:1])
     yield from ((cue, 1.0 if is_conversation(memory) else 0.6) for cue in memory.cues[:3])
 
 
@@ -201,11 +203,14 @@ class _Texts:
         for at in [at for at in members if phrase in self.weights[at]][:5]:
             for text, _ in _labels(self._memories[at]):
                 if place := _phrases(text).get(phrase):
-                    words = _WORD_OR_BREAK.findall(text)[place[0] : place[1] + 1]
+                    spans = [word.span() for word in _WORD_OR_BREAK.finditer(text)]
+                    # "JSON-LD" and "Next.js" are not cut in two.
+                    start = len(re.sub(r"(?:\w+[-._])+$", "", text[: spans[place[0]][0]]))
+                    words = text[start : spans[place[1]][1]].split()
                     # The capitals of a heading, or of a first word, are no part of it.
                     plain = not place[0] or all(word.istitle() for word in words[1:] or ["x"])
                     found[" ".join(w.lower() if plain and w.istitle() else w for w in words)] += 1
-        return re.sub(rf"['’]s$|(?<=[{UNSPACED}]) (?=[{UNSPACED}])", "", found.most_common(1)[0][0])
+        return re.sub(r"['’]s$", "", found.most_common(1)[0][0])
 
 
 @lru_cache(maxsize=10_000)

@@ -147,7 +147,7 @@ class Articles:
 
     def _front_matter(self, slug: str, memories: list[Memory], **fields: list[str]) -> str:
         created, updated = self._span(memories)
-        sources = [short(memory.id) for memory in memories]
+        sources = list(dict.fromkeys(short(memory.id) for memory in memories))
         return markup.front_matter(
             title=self._titles[slug], **fields, sources=sources, created=created, updated=updated
         )
@@ -163,7 +163,8 @@ class Articles:
         first, last = self._span(memories)
         lead = f"This page draws on {_tally(memories)}, from {first if first == last else f'{first} to {last}'}."
         more = "Each is the only one on its subject so far." if self._titles[slug] == OTHER else self._where(memories)
-        return f"{lead} {more}".strip()
+        dated = "A quotation is as of its date, and later work may differ." if any(map(is_conversation, memories)) else ""
+        return " ".join(filter(None, [lead, more, dated]))
 
     def _where(self, memories: list[Memory]) -> str:
         files = Counter(file for memory in memories for file in memory.files)
@@ -208,9 +209,9 @@ class Articles:
 
 
 def _tally(memories: list[Memory]) -> str:
-    episodes = sum(map(is_conversation, memories))
-    commits = sum(memory.source.host == GIT for memory in memories if is_conversation(memory))
-    counts = {"memory": len(memories) - episodes, "conversation": episodes - commits, "commit": commits}
+    told = {(one.source.host, one.source.conversation) for one in memories if is_conversation(one)}
+    saved, commits = sum(not is_conversation(one) for one in memories), sum(host == GIT for host, _ in told)
+    counts = {"memory": saved, "conversation": len(told) - commits, "commit": commits}
     return _spelled_out([count(times, noun) for noun, times in counts.items() if times])
 
 

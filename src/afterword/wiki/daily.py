@@ -20,7 +20,7 @@ from afterword.store.database import hash64
 from afterword.text.erased import Scrubber, tombstones_for
 from afterword.text.sizes import one_line
 from afterword.wiki import markup, quotes
-from afterword.wiki.episodes import episode_of, quotes_of
+from afterword.wiki.episodes import episodes_of, quotes_of
 from afterword.wiki.folder import DAILY, is_in
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -35,7 +35,7 @@ _FILES_NAMED = 6
 class Entry:
     start: str
     text: str
-    episode: Memory | None = None
+    episodes: list[Memory] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +149,7 @@ def write_logs(wiki: Wiki, material: Material) -> None:
 
 def with_episodes(wiki: Wiki, material: Material) -> Material:
     """Call it once the logs are written."""
-    found = [entry.episode for entry in wiki.records("entry", Entry).all().values() if entry.episode]
+    found = [episode for entry in wiki.records("entry", Entry).all().values() for episode in entry.episodes]
     made = {quote.text for one in found if one.source.host != GIT for quote in quotes_of(one)}
     # A commit that a conversation made is told with that conversation.
     found = [one for one in found if one.source.host != GIT or made.isdisjoint(q.text for q in quotes_of(one))]
@@ -162,7 +162,7 @@ def _page(wiki: Wiki, slug: str, keys: list[str]) -> str:
 
 
 def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, Entry]:
-    """By day. The conversation's episode, which is on no day's page, stands under the empty day."""
+    """By day. The conversation's episodes, which are on no day's page, stand under the empty day."""
     db, found = wiki.home.db, sittings(wiki, due.number, secret)
     if not found:
         return {}
@@ -181,9 +181,9 @@ def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, Entry]:
     # What became a memory is in the articles as that memory, for as long as it holds.
     distilled = {memory.source.turn for memory in due.memories} - {None}
     kept = {turn.id for sitting in found.values() for turn in sitting.turns if turn.source.turn in distilled}
-    said = [quote for quote in quotes.quotes(parts, digest.points) if quote.turn not in kept]
-    episode = episode_of(digest, first.turns[0], said, stored_digests.fate(db, due.number))
-    summaries, made = wiki.records("summary", Summarised), {"": Entry("", "", episode)}
+    work = [(part, [quote for quote in quotes.quotes(part, digest.points) if quote.turn not in kept]) for part in parts]
+    episodes = episodes_of(digest, first.turns[0], work, stored_digests.fate(db, due.number))
+    summaries, made = wiki.records("summary", Summarised), {"": Entry("", "", episodes)}
     for day, sitting in found.items() if conversation.host != GIT else ():
         told = summaries.get(entry_key(day, due.number))
         summary = told.summary if told and told.is_of(sitting.turns) else Summary()

@@ -5,12 +5,14 @@ An episode has the shape of a memory, so that the two are grouped together. It e
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import msgspec
 
 from afterword.english.subjects import removed_in
+from afterword.ingest.exchanges import Exchange
 from afterword.knowledge.conversations import as_memory, is_conversation
 from afterword.records import Digest, Memory, Turn, short
 from afterword.store.database import hash64
@@ -23,15 +25,30 @@ from afterword.wiki.quotes import Quote
 _QUOTES_EACH, _MOST_QUOTES = 3, 24
 
 
-def episode_of(digest: Digest, opening: Turn, said: Sequence[Quote], fate: str) -> Memory:
-    headings = tuple(dict.fromkeys(sentences(quote.text)[0] for quote in said if quote.label != "Reported"))[
-        :_QUOTES_EACH
-    ]
-    memory = replace(
-        as_memory(digest, opening), cues=headings, data={"quotes": msgspec.to_builtins(said), "fate": fate}
-    )
+def episodes_of(digest: Digest, opening: Turn, work: Sequence[tuple[Exchange, list[Quote]]], fate: str) -> list[Memory]:
+    """One, unless the conversation made many commits. Then it was about many things, and each exchange stands apart."""
+    whole, every = as_memory(digest, opening), [quote for _, said in work for quote in said]
+    if sum(quote.label == "Committed" for quote in every) <= _QUOTES_EACH:
+        return [_episode(whole, every, fate)]
+    found, changed = [], list[str]()
+    for part, said in work:
+        # The request to commit is often an exchange of its own, after those that did the work.
+        changed += part.changed
+        if said:
+            files = tuple(file for file, _ in Counter(changed).most_common(len(whole.files)))
+            text = next((sentences(one.text)[0] for one in reversed(said) if one.label != "Reported"), "")
+            source = replace(whole.source, time=said[0].time)
+            found.append(_episode(replace(whole, id=said[0].turn, text=text, files=files, source=source), said, fate))
+            changed = [] if said[-1].label == "Committed" else changed
+    return found
+
+
+def _episode(subject: Memory, said: Sequence[Quote], fate: str) -> Memory:
+    headings = dict.fromkeys(sentences(quote.text)[0] for quote in said if quote.label != "Reported")
+    cues = tuple(heading for heading in headings if heading.rstrip(".") != subject.text.rstrip("."))[:_QUOTES_EACH]
+    memory = replace(subject, cues=cues, data={"quotes": msgspec.to_builtins(said), "fate": fate})
     # As with a memory, other words mean another id. Its start is the turn's, and is what gets cited.
-    return replace(memory, id=f"{short(opening.id)}{hash64(repr(memory)) % 2**64:016x}")
+    return replace(memory, id=f"{short(subject.id)}{hash64(repr(memory)) % 2**64:016x}")
 
 
 def quotes_of(episode: Memory) -> list[Quote]:
@@ -56,7 +73,8 @@ def history_of(title: str, memories: Iterable[Memory]) -> list[tuple[Memory, Quo
 
     for episode in filter(is_conversation, memories):
         said = quotes_of(episode)
-        fitting = [quote for quote in said if names_it(quote.text)] or (said[:1] if names_it(episode.text) else [])
+        aims = [quote for quote in said[:1] if quote.label != "Reported" and names_it(episode.text)]
+        fitting = [quote for quote in said if names_it(quote.text)] or aims
         # A plan, its commit and its pull request often have one title. The commit says what was done.
         by_title = {sentences(one.text)[0]: one for one in sorted(fitting, key=lambda one: one.label == "Committed")}
         fitting = [quote for quote in fitting if quote in by_title.values()]

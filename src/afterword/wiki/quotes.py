@@ -45,16 +45,14 @@ def report(turn: Turn) -> str:
     return one_line(text, _ROOM + 100).rstrip(":")
 
 
-def quotes(parts: Sequence[Exchange], points: Sequence[Point]) -> list[Quote]:
+def quotes(part: Exchange, points: Sequence[Point]) -> list[Quote]:
     """In order, and at most one from a turn. Talk that changed nothing is often a guess, and is left to the daily log."""
     taken_back = {point.turn for point in points if point.taken_back}
-    found = {
-        turn.id: Quote(turn.id, turn.source.time, label, text, turn.id in taken_back)
-        for part in parts
+    return [
+        Quote(turn.id, turn.source.time, label, text, turn.id in taken_back)
         for turn, label, text in _in_exchange(part)
         if text and not is_housekeeping(sentences(text)[0])
-    }
-    return list({quote.text: quote for quote in found.values()}.values())
+    ]
 
 
 def _in_exchange(part: Exchange) -> Iterator[tuple[Turn, Label, str]]:
