@@ -146,10 +146,12 @@ def _stale(held: Sequence[Memory]) -> Iterator[Gap]:
 
 
 def _weak_topics(home: Home, held: Sequence[Memory]) -> Iterator[Gap]:
-    for topic in cluster(home, held):
+    cooled = {memory.id for memory, value in zip(held, heat(home, held), strict=True) if value < _COLD}
+    is_any_weak = len(cooled) > 1 or any(memory.confidence < _DOUBTFUL for memory in held)
+    for topic in cluster(home, held) if is_any_weak else ():
         where = "outside any topic" if topic.name == OTHER else f"about “{topic.name}”"
         doubtful = [memory for memory in topic.memories if memory.confidence < _DOUBTFUL]
-        cold = [m for m, value in zip(topic.memories, heat(home, topic.memories), strict=True) if value < _COLD]
+        cold = [memory for memory in topic.memories if memory.id in cooled]
         if doubtful:
             yield Gap(
                 kind="low_confidence",

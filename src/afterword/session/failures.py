@@ -72,18 +72,20 @@ def troubles(home: Home, project: str, limit: int) -> list[Trouble]:
     """What is failing now, and then the errors that most conversations ran into."""
     failures = attempts.failures(home.db, project, _FAILURES_SEARCHED)
     found = (trouble_with(home, project, shape, depth=-1) for shape in attempts.failing_shapes(home.db, project, 500))
-    failing = (trouble for trouble in found if trouble and not _has_passed(home, trouble, failures))
+    failing = (trouble for trouble in found if trouble and not _has_passed(home, project, trouble, failures))
     return list(itertools.islice(itertools.chain(failing, _returning(home, project, failures)), limit))
 
 
-def _has_passed(home: Home, trouble: Trouble, failures: list[Failure]) -> bool:
+def _has_passed(home: Home, project: str, trouble: Trouble, failures: list[Failure]) -> bool:
     """A command is seldom run again in just the same words, so its last failure alone does not show that it still fails."""
     if home.now() - trouble.last > _FORGIVEN_AFTER or only_looks(trouble.what):
         return True
     last = next((one for one in failures if (one.command, from_ms(one.time)) == (trouble.what, trouble.last)), None)
-    errors = diagnostics(last.output) if last else ()
+    if last is None:
+        return not trouble.error and bool(attempts.archived(home.db, project, attempts.shape_of(trouble.what), 1))
+    errors = diagnostics(last.output)
     # With no error it only reported something, and an error in a file goes with the work in progress.
-    return last is not None and (not errors or bool(errors[0].file or what_fixed(home.db, last, errors[0])))
+    return not errors or bool(errors[0].file or what_fixed(home.db, last, errors[0]))
 
 
 def _returning(home: Home, project: str, failures: list[Failure]) -> Iterator[Trouble]:

@@ -163,7 +163,9 @@ class Articles:
         first, last = self._span(memories)
         lead = f"This page draws on {_tally(memories)}, from {first if first == last else f'{first} to {last}'}."
         more = "Each is the only one on its subject so far." if self._titles[slug] == OTHER else self._where(memories)
-        dated = "A quotation is as of its date, and later work may differ." if any(map(is_conversation, memories)) else ""
+        dated = (
+            "A quotation is as of its date, and later work may differ." if any(map(is_conversation, memories)) else ""
+        )
         return " ".join(filter(None, [lead, more, dated]))
 
     def _where(self, memories: list[Memory]) -> str:

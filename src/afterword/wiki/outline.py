@@ -1,6 +1,6 @@
 """Which articles a wiki has, and which memories each one holds.
 
-Topics that have a page choose their members first, so that pages stay put. Only when enough has changed are all chosen
+What is new joins a topic that has a page if it can, so that pages stay put. Only when enough has changed are all chosen
 afresh. A page that the user has edited keeps its file for as long as a topic continues it.
 """
 
@@ -14,7 +14,7 @@ from itertools import permutations
 
 from afterword.knowledge import topics as clustering
 from afterword.knowledge.conversations import is_conversation
-from afterword.records import Memory
+from afterword.records import Memory, short
 from afterword.text.entities import entities
 from afterword.text.terms import terms
 from afterword.wiki.episodes import history_of
@@ -64,13 +64,12 @@ def revise(wiki: Wiki, material: Material, old: Outline, *, erasing: bool) -> Ou
         return old
     taken = {slug.casefold() for slug in (*wiki.folder.slugs(), *old.topics, *old.connections)}
     changes += old.changes
-    changes = changes if changes <= _REGROUP_AFTER * len(old.things) else 0
-    keep = [topic.phrase for topic in old.topics.values() if topic.phrase and changes]
-    topics = _grouped(wiki, material, old, keep, taken)
+    afresh = not is_current or changes > _REGROUP_AFTER * len(old.things)
+    topics = _grouped(wiki, material, old, [] if afresh else [*_settled(material, old)], taken)
     if erasing:
         topics = _renamed(topics, material, taken)
     things = {key: old.things[key] if key in old.things else _things(memory) for key, memory in active.items()}
-    outline = Outline(_with_backlinks(topics), {}, things, changes)
+    outline = Outline(_with_backlinks(topics), {}, things, 0 if afresh else changes)
     outline = replace(outline, connections=_connections(outline, old, taken))
     wiki.records("outline", Outline).put("", outline)
     return outline
@@ -119,20 +118,43 @@ def _worth_a_page(clusters: Iterable[clustering.Cluster]) -> Iterator[clustering
             yield replace(cluster, memories=told)
 
 
-def _grouped(wiki: Wiki, material: Material, old: Outline, keep: list[str], taken: set[str]) -> dict[str, Topic]:
-    clusters = [*_worth_a_page(clustering.cluster(wiki.home, list(material.active.values()), keep=keep))]
-    homes = old.homes()
+def _settled(material: Material, old: Outline) -> Iterator[clustering.Cluster]:
+    """A title goes when the memories that it came from have gone."""
+    for topic in old.topics.values():
+        members = tuple(material.active[member] for member in topic.members if member in material.active)
+        is_whole = len(members) == len(topic.members)
+        if topic.phrase and (is_whole or (len(members) > 1 and set(terms(topic.title)) <= _vocabulary(members))):
+            yield clustering.Cluster(topic.title, (), members, topic.phrase)
+
+
+def _grouped(
+    wiki: Wiki, material: Material, old: Outline, settled: list[clustering.Cluster], taken: set[str]
+) -> dict[str, Topic]:
+    placed = {memory.id for one in settled for memory in one.memories}
+    rest = [memory for key, memory in material.active.items() if key not in placed]
+    clusters = [*_worth_a_page(clustering.cluster(wiki.home, rest, settled=settled))]
+    # An episode's id changes as it grows, but not the start of it.
+    homes = {short(member): slug for member, slug in old.homes().items()}
     shared = Counter(
-        (at, homes[earlier])
+        (at, homes[short(earlier)])
         for at, cluster in enumerate(clusters)
         for memory in cluster.memories
         for earlier in (memory.id, *memory.supersedes)
-        if earlier in homes
+        if short(earlier) in homes
     )
-    edited, slugs = set(filter(wiki.is_edited, old.topics)), dict[int, str]()
     titles = [OTHER if cluster.name == clustering.OTHER else cluster.name for cluster in clusters]
-    for at, slug in sorted(shared, key=lambda pair: (old.topics[pair[1]].title != titles[pair[0]], -shared[pair])):
-        if at not in slugs and slug not in slugs.values() and (old.topics[slug].title == titles[at] or slug in edited):
+    known = {topic.title: slug for slug, topic in old.topics.items()}
+    slugs, edited = (
+        {at: known[title] for at, title in enumerate(titles) if title in known},
+        set(filter(wiki.is_edited, old.topics)),
+    )
+    for (at, slug), times in shared.most_common():
+        if (
+            slug in edited
+            and 2 * times >= len(old.topics[slug].members)
+            and at not in slugs
+            and slug not in slugs.values()
+        ):
             slugs[at] = slug
     topics = {}
     for at, (title, cluster) in enumerate(zip(titles, clusters, strict=True)):
