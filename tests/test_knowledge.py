@@ -239,7 +239,8 @@ def test_warn_leaves_out_work_in_progress_and_gives_errors_that_return_with_thei
     for day in (1, 5, 9):
         failed = ("Bash", {"command": "npm run docs"}, "Error: could not locate executable turbo", True)
         cured = [("Bash", {"command": command}, "ok", False) for command in ("npm install", "npm run docs")]
-        steps = [("user", "Publish the handbook"), failed, *cured, ("assistant", "The handbook is published.")]
+        why = ("assistant", "The turbo executable is missing, because nothing is installed yet.")
+        steps = [("user", "go on"), failed, why, *cured, ("assistant", "The handbook is published.")]
         memory.ingest(user.talk(*steps, session=f"d{day}", day=f"2026-06-0{day}"))
     [trouble] = memory.warnings()
     assert (trouble.what, trouble.failures, "npm install" in trouble.fix) == ("npm run docs", 3, True)

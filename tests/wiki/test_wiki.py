@@ -7,6 +7,7 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 from wiki_notes import NOTES, REPORTS, append, article, edit, everything, files, findings, report
+from work import Work
 
 from afterword import AfterwordError, BadInput
 from afterword.wiki.published import for_briefing
@@ -220,6 +221,20 @@ def test_an_article_has_a_name_that_people_used_and_marks_what_was_removed(user,
     assert added.endswith(f"later removed or replaced**: turn `{remover}`)")
     assert "Suppliers change their lists" in expired
     assert not re.search("later removed|lint|Let me", expired + latest)
+
+
+def test_a_repositorys_commits_are_told_with_what_became_of_them(user, memory):
+    user.git("-C", user.folder, "symbolic-ref", "HEAD", "refs/heads/main")
+    work = Work(user, memory)
+    work.commit("Make the backup lock wait longer\n\nIt timed out because the backup holds it for a minute.", "jobs.py")
+    name = work.commit("Poll the backup lock\n\nWaiting blindly is slow, because it is mostly free.", "jobs.py", day=2)
+    work.git("revert", "--no-edit", name, day=3)
+    work.memory.seed()
+    work.memory.compile_wiki()
+    page = work.memory.wiki_page("concepts/backup-lock").text
+    assert re.search(r"Poll the backup lock\. Waiting.*\*\*reverted on 2026-06-03", page)
+    assert "Poll the backup lock. Waiting" not in page.partition("## How it came about")[0]
+    assert "commit: Poll the backup lock" in work.user.run("story").stdout
 
 
 def test_a_list_keeps_its_lead_in(user, memory):

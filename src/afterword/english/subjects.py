@@ -36,7 +36,7 @@ _HOUSEKEEPING = re.compile(
     re.IGNORECASE,
 )
 _REMOVES = re.compile(
-    r"(?:\S+: )?(?:i've |i )?(?:remov|drop+|delet|revert|replac|renam)(?:e|es|ed|s)?((?: \S+){1,4})", re.IGNORECASE
+    r"(?:\S+: )?(?:i've |i )?(?:remov|drop+|delet|replac|renam)(?:e|es|ed|s)?((?: \S+){1,4})", re.IGNORECASE
 )
 _KINDS_OF_CODE = ("field", "function", "method", "option", "setting", "helper", "flag", "type", "class")
 _NEXT_CLAUSE = re.compile(r" (?:with|by|to|from|in|for|of)\b.*")

@@ -20,7 +20,7 @@ from afterword.store.database import hash64
 from afterword.text.erased import Scrubber, tombstones_for
 from afterword.text.sizes import one_line
 from afterword.wiki import markup, quotes
-from afterword.wiki.episodes import episodes_of, quotes_of
+from afterword.wiki.episodes import episodes_of
 from afterword.wiki.folder import DAILY, is_in
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -150,9 +150,6 @@ def write_logs(wiki: Wiki, material: Material) -> None:
 def with_episodes(wiki: Wiki, material: Material) -> Material:
     """Call it once the logs are written."""
     found = [episode for entry in wiki.records("entry", Entry).all().values() for episode in entry.episodes]
-    made = {quote.text for one in found if one.source.host != GIT for quote in quotes_of(one)}
-    # A commit that a conversation made is told with that conversation.
-    found = [one for one in found if one.source.host != GIT or made.isdisjoint(q.text for q in quotes_of(one))]
     return replace(material, active=material.active | {episode.id: episode for episode in found})
 
 

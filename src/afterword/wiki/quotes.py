@@ -47,9 +47,9 @@ def report(turn: Turn) -> str:
 
 def quotes(part: Exchange, points: Sequence[Point]) -> list[Quote]:
     """In order, and at most one from a turn. Talk that changed nothing is often a guess, and is left to the daily log."""
-    taken_back = {point.turn for point in points if point.taken_back}
+    taken_back = " ".join(point.text for point in points if point.taken_back)
     return [
-        Quote(turn.id, turn.source.time, label, text, turn.id in taken_back)
+        Quote(turn.id, turn.source.time, label, text, sentences(text)[0] in taken_back)
         for turn, label, text in _in_exchange(part)
         if text and not is_housekeeping(sentences(text)[0])
     ]
