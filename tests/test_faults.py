@@ -10,11 +10,11 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import pytest
-from people import COMMAND
+from people import AS_ORDINARY, COMMAND, eventually
 
 import afterword
 from afterword import Afterword, background
@@ -36,26 +36,15 @@ def python(user, program, *arguments):
     )
 
 
-def eventually(condition):
-    """A bound so that a fault fails the test instead of hanging it, and no measure of speed."""
-    for _ in range(1200):
-        if found := condition():
-            return found
-        time.sleep(0.05)
-    raise AssertionError("it never happened")
+def listing_imports(hook):
+    at = hook.index("-I")
+    return [*hook[:at], "-X", "importtime", *hook[at:]]
 
 
 def kill_soon(process, chance, within):
     time.sleep(chance.uniform(0, within))
     process.kill()
     return process.communicate()[0]
-
-
-@contextmanager
-def write_locked(user):
-    with closing(sqlite3.connect(user.store / "memory.db", isolation_level=None)) as holder:
-        holder.execute("BEGIN IMMEDIATE")
-        yield
 
 
 def test_eight_writers_on_a_new_home_keep_every_save(user):
@@ -125,7 +114,7 @@ def test_hooks_answer_while_the_store_is_locked_and_their_writes_follow(user, co
     user.talk(("user", "the walrus was here"))
     if not worker:
         user.ask("worker", "stop")
-    with write_locked(user):
+    with user.store_locked():
         outputs = [user.fire(event, prompt="hello") for event in EVENTS]
     assert "force-push" in outputs[0]
     user.ask("worker", "wait")
@@ -165,14 +154,14 @@ def test_a_hook_exits_0_when_the_package_is_gone_or_the_store_is_junk(user, conn
 
 
 def test_a_hook_imports_nothing_but_itself(user, connected):
-    python_path, *rest = user.hook("Stop")
-    done = subprocess.run([python_path, "-X", "importtime", *rest], input=b"{}", env=user.env, capture_output=True)
+    done = subprocess.run(listing_imports(user.hook("Stop")), input=b"{}", env=user.env, capture_output=True)
     imported = [line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()]
     assert set(imported[imported.index("afterword") :]) <= {
         "afterword",
         "afterword.hooks",
         "afterword.hooks.client",
         "afterword.wire",
+        "afterword.unix_socket",
         "_socket",
     }
 
@@ -180,9 +169,10 @@ def test_a_hook_imports_nothing_but_itself(user, connected):
 def test_a_hook_with_no_worker_loads_no_model_and_no_judgement(user, connected):
     connected.remember("The walrus guards the gate.")
     user.ask("worker", "stop")
-    python_path, *rest = user.hook("UserPromptSubmit")
     payload = json.dumps({"cwd": str(user.folder), "prompt": "what does the walrus guard?"}).encode()
-    done = subprocess.run([python_path, "-X", "importtime", *rest], input=payload, env=user.env, capture_output=True)
+    done = subprocess.run(
+        listing_imports(user.hook("UserPromptSubmit")), input=payload, env=user.env, capture_output=True
+    )
     assert b"guards the gate" in done.stdout
     assert (b"onnxruntime" in done.stderr, b"afterword.judgement" in done.stderr) == (False, False)
 
@@ -246,10 +236,8 @@ def test_a_read_only_home_is_named(user, plain):
     plain.close()
     for path in (user.store / "memory.db", user.store):
         path.chmod(0o500)
-    # Root may write anywhere, unless it gives that right up.
-    as_ordinary = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
     done = subprocess.run(
-        [*as_ordinary, COMMAND, "remember", "Something."], env=user.env, capture_output=True, text=True
+        [*AS_ORDINARY, COMMAND, "remember", "Something."], env=user.env, capture_output=True, text=True
     )
     user.store.chmod(0o700)
     assert (done.returncode, "writable" in done.stderr, "Traceback" in done.stderr) == (1, True, False)

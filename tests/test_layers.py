@@ -7,9 +7,9 @@ import afterword
 
 SOURCE = Path(afterword.__file__).parent
 # A package may import only those after it.
-ORDER = """__main__ __init__ cli web mcp hooks worker render api health session guards setup sync erase backups transfer wiki
+ORDER = """__main__ __init__ public worker cli web mcp hooks render api health session guards setup sync erase backups transfer wiki
 judgement knowledge learn ingest hosts memory search llm lookup background problems projects home store models settings items
-english text skills files records times errors system wire""".split()
+english text skills files records times system wire unix_socket windows errors""".split()
 
 
 def imports():
@@ -36,3 +36,13 @@ def test_every_package_has_its_place_in_the_order():
 
 def test_only_the_store_opens_sqlite():
     assert {own for _, own, name in imports() if name.partition(".")[0] == "sqlite3"} == {"store"}
+
+
+def test_only_the_library_reaches_into_its_home():
+    reaching = {
+        path.relative_to(SOURCE).parts[0]
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr == "_home" and ast.unparse(node.value) != "self"
+    }
+    assert reaching <= {"api"}

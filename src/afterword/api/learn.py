@@ -9,6 +9,7 @@ from afterword.api.base import Base, uses_models
 from afterword.errors import BadInput
 from afterword.learn.results import Distilled, Profile, Review, Seed
 from afterword.memory.validation import tidy
+from afterword.memory.visibility import visible_to
 from afterword.projects import Folder
 from afterword.records import new_id
 from afterword.store import memories, review
@@ -21,7 +22,7 @@ class Learning(Base):
         The LLM reads one `conversation` if it is named, and only a `project`'s if that is. With `backfill` it also reads
         those from before it was turned on. If it fails, what was saved stays and the rest waits for the next call.
         """
-        from afterword.learn import backlog, distil, stated
+        from afterword.learn import backlog, by_rules, distil
 
         home, run = self._home, new_id()
         if (conversation is not None or backfill) and home.settings.llm.provider == "none":
@@ -33,7 +34,7 @@ class Learning(Base):
             waiting = backlog.finished(home, self._project(project).key if project else None, backfill=backfill)
         else:
             waiting = backlog.named(home, conversation)
-        created = stated.by_rules(home, run)
+        created = by_rules.catch_up(home, run)
         read = distil.by_llm(home, waiting, run)
         found = memories.get_many(home.db, created + read.memories)
         return Distilled(
@@ -71,7 +72,7 @@ class Learning(Base):
         if declined:
             with self._home.db.write():
                 review.note(self._home.db, (rule.id for rule in rules), review.OFFERED)
-        elif any(rule.privacy == "sensitive" for rule in rules):
+        elif any(not visible_to(rule, "file") for rule in rules):
             raise BadInput("A sensitive memory is never written to a project's file. Leave it out.")
         else:
             rules_file.write(self._home, self._project(project), rules)

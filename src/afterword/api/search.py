@@ -19,7 +19,7 @@ from afterword.memory import staleness, validation
 from afterword.projects import Folder
 from afterword.records import Hit
 from afterword.search import listing, rules
-from afterword.session import commitments
+from afterword.session import commitments, spool
 from afterword.store import index, jobs, usage
 from afterword.store.memories import Scope
 from afterword.text.clean import clean
@@ -48,10 +48,11 @@ class Search(Base):
         from afterword.hosts.registry import HOSTS
 
         home = self._home
+        spool.drain(home)  # a note there may say that a conversation is not to be read
         if not home.settings.capture.enabled:
             raise AfterwordError("Capture is off. Turn it on with `afterword on capture`.")
         paths = [Path(one).expanduser() for one in ([path] if isinstance(path, str | os.PathLike) else path)]
-        paths = paths or [folder for host in HOSTS.values() for folder in host.transcript_folders() if folder.is_dir()]
+        paths = paths or [folder for host in HOSTS.values() for folder in host.transcript_folders() if folder.exists()]
         result = files.ingest(home, paths, self._project(project, writing=True) if project else None, progress)
         if wait:
             self._finish_ingest(progress)
@@ -64,7 +65,7 @@ class Search(Base):
 
     def _finish_ingest(self, progress: Progress | None) -> None:
         from afterword.ingest import digests
-        from afterword.learn.stated import learn
+        from afterword.learn.by_rules import learn
         from afterword.search import embedding
 
         home, done = self._home, 0
@@ -128,7 +129,7 @@ class Search(Base):
             as_of=to_ms(then) if then else None,
         )
         pools = tuple(pool for pool in index.POOLS if type in (None, pool) and (pool == "memory" or not (kind or tag)))
-        rerank = home.settings.recall.rerank if rerank is None else rerank
+        rerank = False if rerank is None and not home.settings.recall.rerank else rerank
         query = clean(query)
         in_force = rules.in_force(home, place, self._folder(project), [*filter(None, [scope.file]), *paths_in(query)])
         if not query.strip():

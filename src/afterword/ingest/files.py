@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import io
 import itertools
@@ -19,18 +20,20 @@ from afterword import projects
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts import documents
+from afterword.hosts.copilot import transcript as copilot
 from afterword.hosts.entries import Entry
+from afterword.hosts.opencode import database as opencode
 from afterword.hosts.reader import Reader, UnknownRecord, lines
 from afterword.hosts.registry import READERS
 from afterword.ingest.archiver import Archiver
 from afterword.projects import Project
-from afterword.store import transcripts
+from afterword.store import archive, transcripts
 from afterword.store.transcripts import Cursor
 from afterword.text.clean import clean, encoding_of, read_text
 from afterword.text.sizes import count
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and of how much
-_FORMATS = "Claude Code, Codex and Gemini CLI transcripts, and JSON Lines of {conversation, id, role, text}"
+_FORMATS = "Claude Code, Codex, Gemini CLI, OpenCode and Copilot CLI transcripts, and JSON Lines of {conversation, id, role, text}"
 _SUFFIXES = (".jsonl", ".ndjson", ".json", ".jsonl.zst")
 # What Claude Code and Gemini CLI keep among their transcripts.
 _BOOKKEEPING = re.compile(r"(?:\.meta|^custom-title|^sessions-index|^logs|^projects)\.json$|^\.|^shell_history$")
@@ -56,7 +59,15 @@ class Ingested:
 
 def transcript_files(folder: Path) -> list[Path]:
     """Newest first, so that an import is useful before it ends."""
-    return _transcripts_among(_files_under(folder))
+    try:
+        return transcripts_in(folder)
+    except BadInput:
+        return []  # `doctor` tells of it
+
+
+def transcripts_in(folder: Path) -> list[Path]:
+    """Raises `BadInput` if the folder is OpenCode's database, and that cannot be read."""
+    return opencode.sessions(folder) if opencode.is_database(folder) else _transcripts_among(_files_under(folder))
 
 
 def _transcripts_among(files: list[Path]) -> list[Path]:
@@ -73,6 +84,8 @@ def _files_under(folder: Path) -> list[Path]:
             folders.clear()
             continue
         entered.add(real)
+        if copilot.FILE in names and "workspace.yaml" in names:  # the rest are the agent's working files
+            folders[:], names = [], [copilot.FILE]
         folders[:] = sorted(set(folders) - _NOT_CONVERSATIONS)
         found += [real / name for name in sorted(names) if not _BOOKKEEPING.search(name)]
     return found
@@ -83,7 +96,7 @@ def stamp_of(path: Path) -> str:
     try:
         status = path.stat()
     except OSError:
-        return ""
+        return opencode.stamp_of(path) if opencode.is_session(path) else ""
     return f"{status.st_size}:{status.st_mtime_ns}"
 
 
@@ -93,7 +106,9 @@ def ingest(home: Home, paths: Iterable[Path], project: Project | None, progress:
     others: list[Path] = []
     total = Ingested()
     for path in paths:
-        if path.is_dir():
+        if databases := [one for one in (path, *sorted(path.glob("opencode*.db"))) if opencode.is_database(one)]:
+            files += [session for database in databases for session in opencode.sessions(database)]
+        elif path.is_dir():
             files += (found := _transcripts_among(held := _files_under(path)))
             others += [other for other in held if not other.name.lower().endswith(_SUFFIXES)]
             total.problems += [] if found else [f"{path} holds no file that ends in {', '.join(_SUFFIXES)}."]
@@ -139,6 +154,8 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
         elif project is None and reader.host == "chat":
             project = projects.find(home.db, None, register=True)
         cursor.project = project.key if project else None
+        if not cursor.offset:
+            _read_muted_beside(home, path)
         archiver, skipped = Archiver(home, project, from_start=not cursor.offset), Counter[str]()
         state: dict[str, Any] = json.loads(cursor.state)
         file.seek(cursor.offset)
@@ -152,6 +169,16 @@ def read_file(home: Home, path: Path, project: Project | None, total: Ingested) 
     total.turns += archiver.turns
     total.skipped_lines += skipped.total()
     total.problems += [clean(f"{path}: skipped {times} × {what[:100]}") for what, times in skipped.most_common(3)]
+
+
+def _read_muted_beside(home: Home, path: Path) -> None:
+    """A new file may be a fork of one that capture was off for. Reading that stores only which of its ids to keep out."""
+    if archive.is_muted(home.db, clean(path.stem)) or not (muted := set(archive.muted(home.db))):
+        return
+    with contextlib.suppress(OSError):
+        for name in {f"{one}.jsonl" for one in muted}.intersection(os.listdir(path.parent)):  # noqa: PTH208
+            with contextlib.suppress(BadInput):
+                read_file(home, path.with_name(name), None, Ingested())
 
 
 def _note_unfinished(path: Path, file: BinaryIO, offset: int, total: Ingested) -> None:
@@ -186,6 +213,8 @@ def _batches(
 def open_transcript(path: Path) -> BinaryIO:
     """The file as UTF-8 with one record on each line."""
     try:
+        if opencode.is_session(path):
+            return io.BytesIO(opencode.as_lines(path))
         if path.suffix.lower() == ".zst":
             return _decompressed(path)
         with path.open("rb") as file:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from afterword.english.conclusions import kinds_of, passes_over, tells_of_a_fix
+from afterword.english.conclusions import claims_a_fix, kinds_of, passes_over, tells_of_a_fix
 from afterword.projects import is_inside
 from afterword.records import ToolCall, Turn
 from afterword.store import archive
@@ -19,7 +19,7 @@ from afterword.text.sizes import one_line
 from afterword.text.terms import overlap, terms
 
 # A success later than this many turns and calls after the failure is probably about something else.
-_REACH = 30
+REACH = 30
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,7 +37,7 @@ class Fix:
 
 
 def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
-    entries = archive.timeline(db, failure.conversation, failure.position, _REACH)
+    entries = archive.timeline(db, failure.conversation, failure.position, REACH)
     failed, later = entries[0][1] if entries else None, [entry for _, entry in entries[1:]]
     if not isinstance(failed, ToolCall) or not is_shell(failed.name):
         return None
@@ -48,9 +48,7 @@ def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
     )
     replies = [turn for turn in later[: answered if worked is None else worked + 2] if isinstance(turn, Turn)]
     replies = [turn for turn in replies if turn.role == "assistant"]
-    if worked is None and not any(
-        re.search(r"(?i)(?<!not )(?<!n't )\b(?:fixed|solved|resolved)\b", one.text) for one in replies
-    ):
+    if worked is None and not any(claims_a_fix(one.text) for one in replies):
         return None
     between = [
         call

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import threading
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from afterword.errors import BadInput
@@ -34,43 +37,42 @@ _OPENING = [
 ]
 
 
-def check_host(home: Path, host: Host) -> Iterator[Check]:
-    """Nothing for a host that Afterword was never set up in."""
-    fix = f"Run `afterword setup --host {host.name}`."
+def version_of(host: Host) -> str | None:
+    """None if the program is not on the PATH, as when it is part of an editor, or does not say."""
+    program = shutil.which(host.name)
+    if program is None:
+        return None
+    try:
+        said = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=15).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    found = re.search(rb"\d+\.\d+\.\d+", said)
+    return found[0].decode() if found else None
+
+
+def trials(home: Path, host: Host, tried: dict[str, Check]) -> Iterator[Check]:
+    """None for a plugin, or for settings that cannot be read. Most hosts start the same server, which is `tried` once."""
     try:
         hook, server = host.registered()
-        if not hook and not server:
-            if host.has_plugin():
-                yield Check(f"{host.title} settings", "ok", "The plugin is enabled.")
-            return
-        obstacles = list(host.obstacles())
-        outdated = [str(edit.path) for edit in host.edits(home, remove=False) if edit.before != edit.after]
-    except BadInput as error:
-        yield Check(f"{host.title} settings", "fault", str(error), "Correct the file.")
+    except BadInput:
         return
-    yield from obstacles
-    if outdated:
-        yield Check(
-            f"{host.title} settings", "fault", f"Entries are missing or outdated in {', '.join(outdated)}.", fix
-        )
-    else:
-        yield Check(f"{host.title} settings", "ok", "Hooks and server are registered.")
+    if not hook and not server:
+        return
     for part, command, attempt in (("hook", hook, _run_hook), ("MCP server", server, _run_server)):
-        started = time.monotonic()
-        try:
-            problem = attempt(home, command) if command else "It is not registered."
-        except (OSError, subprocess.TimeoutExpired) as error:
-            problem = f"It could not be run: {getattr(error, 'strerror', None) or 'it did not end in time'}."
-        took = f"Answered in {1000 * (time.monotonic() - started):.0f} ms."
-        yield (
-            Check(f"{host.title} {part}", "fault", problem, fix)
-            if problem
-            else Check(f"{host.title} {part}", "ok", took)
-        )
+        if (key := repr(command)) not in tried:
+            started = time.monotonic()
+            try:
+                problem = attempt(home, command) if command else "It is not registered."
+            except (OSError, subprocess.TimeoutExpired) as error:
+                problem = f"It could not be run: {getattr(error, 'strerror', None) or 'it did not end in time'}."
+            took = f"Answered in {1000 * (time.monotonic() - started):.0f} ms."
+            tried[key] = Check("", "fault", problem) if problem else Check("", "ok", took)
+        check = replace(tried[key], name=f"{host.title} {part}")
+        yield check if check.state == "ok" else replace(check, fix=f"Run `afterword setup --host {host.name}`.")
 
 
 def _run_hook(home: Path, command: list[str] | str) -> str | None:
-    payload = json.dumps({"session_id": PROBE, "cwd": str(home), "source": "startup"}).encode()
+    payload = json.dumps({"session_id": PROBE, "sessionId": PROBE, "cwd": str(home), "source": "startup"}).encode()
     done = subprocess.run(command, shell=isinstance(command, str), input=payload, capture_output=True, timeout=15)
     return None if PROBE.encode() in done.stdout else f"It ran (exit code {done.returncode}) and did not answer."
 

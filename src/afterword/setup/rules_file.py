@@ -11,10 +11,10 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts import settings_files
 from afterword.hosts.settings_files import Edit, text_of
-from afterword.learn.known import STANDING
 from afterword.learn.results import RulesOffer
+from afterword.memory.visibility import visible_to
 from afterword.projects import Project
-from afterword.records import Memory
+from afterword.records import STANDING, Memory
 from afterword.store import curation, fold, review
 from afterword.text.clean import clean
 
@@ -66,7 +66,7 @@ def _is_lasting(memory: Memory, kept: set[str]) -> bool:
 def _is_open(memory: Memory) -> bool:
     """Whether it may go into a file that others read, and is not there already."""
     is_loaded = any(tag.startswith(_LOADED_BY) for tag in memory.tags)
-    return not (is_loaded or memory.author or memory.privacy == "sensitive" or len(memory.text) > _LONGEST)
+    return not (is_loaded or memory.author or not visible_to(memory, "file") or len(memory.text) > _LONGEST)
 
 
 def _target(root: Path) -> Path:
@@ -84,7 +84,8 @@ def _readers(path: Path) -> list[str]:
         falls_back = host == "claude" and path.name == "AGENTS.md" and not own.exists()
         if own.resolve() == path.resolve() or imports or falls_back:
             hosts.append(host)
-    return hosts
+    # Copilot CLI loads all three files, and OpenCode loads CLAUDE.md if there is no AGENTS.md.
+    return [*hosts, "copilot", *(["opencode"] if "codex" in hosts or not path.with_name("AGENTS.md").exists() else [])]
 
 
 def _edit(root: Path, rules: Sequence[Memory]) -> Edit:

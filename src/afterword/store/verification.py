@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from afterword.errors import BadInput, StoreDamaged
+from afterword.errors import BadInput, StoreDamaged, StoreReadOnly
 from afterword.records import Item, Memory
 from afterword.store import ledger, projection, replica
 from afterword.store.database import Database
@@ -76,7 +76,7 @@ def _head(hashes: list[str]) -> str:
 
 
 def _chain_faults(db: Database) -> Iterator[_Finding]:
-    erased, heads = ledger.erased_subjects(db), ledger.heads(db)
+    erased, heads = ledger.erased_subjects(db) | ledger.redacted_events(db), ledger.heads(db)
     ends: dict[Stream, Head] = {}
     for event in ledger.select(db, "ORDER BY replica, visibility, project, position"):
         for problem, evidence in _problems(event, ends.get(event.stream, Head()), heads.get(event.stream), erased):
@@ -98,7 +98,7 @@ def _problems(event: Event, before: Head, head: Head | None, erased: set[str]) -
     """Each with the part of the event that shows it."""
     if not event.payload_matches():
         yield "its content was altered", (event.salt, event.payload)
-    if event.payload is None and (event.subject not in erased or event.type == ledger.ERASED):
+    if event.payload is None and (erased.isdisjoint((event.subject, event.id)) or event.type == ledger.ERASED):
         yield "its content was removed without an erasure", None
     if event.hash != event.expected_hash():
         yield "its header was altered or it was moved", (event.hash, event.expected_hash())
@@ -135,4 +135,6 @@ def file_damage(db: Database) -> str | None:
                 db.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
     except StoreDamaged as error:
         return str(error.__cause__)
+    except StoreReadOnly:
+        pass  # checking a word index counts as writing to it
     return None

@@ -19,7 +19,7 @@ from afterword.store.jobs import Job
 
 # How long after its Stop hook a host may take to write the last reply.
 _TRANSCRIPT_LAG = 0.7
-_EMBEDDED_AT_ONCE, _BATCHES = 16, 8
+_EMBEDDED_AT_ONCE, _BATCHES = 32, 4
 _DIGESTED_AT_ONCE = 40
 
 
@@ -100,7 +100,7 @@ def _git(home: Home, job: Job) -> None:
 
 
 def _learn(home: Home, job: Job) -> None:
-    from afterword.learn.stated import learn
+    from afterword.learn.by_rules import learn
 
     learn(home)
 
@@ -140,8 +140,9 @@ def _tidy(home: Home, job: Job) -> None:
 
 def _maintain(home: Home, job: Job) -> None:
     from afterword import backups
-    from afterword.erase import bulk
+    from afterword.erase import bulk, erasure
 
+    erasure.finish(home)
     if days := home.settings.archive.keep_days:
         bulk.prune(home, None, home.now() - timedelta(days=days), dry_run=False)
     backups.make_daily(home)

@@ -42,6 +42,7 @@ def typed_path(run: Run, path: str) -> str:
 @click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
 @click.option("--share", is_flag=True, help="Let sync carry it to the team.")
 @click.option("--sensitive", is_flag=True, help="Never inject or sync it.")
+@click.option("--not-secret", is_flag=True, help="Save it although part of it looks like a secret.")
 def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **options: Any) -> None:
     """Save a memory.
 
@@ -81,7 +82,7 @@ def remember(run: Run, text: str, claim: str | None, files: tuple[str, ...], **o
     help="Add pagerank, spreading, hopfield, roles, working-set, time or navigation. Repeatable.",
 )
 @click.option("--team", is_flag=True, help="Search every project's shared memories on the team's server.")
-@click.option("--rerank/--no-rerank", default=None, help="The reranker is more exact and slower.")
+@click.option("--rerank/--no-rerank", default=None, help="Always or never use the slower reranker.")
 @click.option("--explain", is_flag=True, help="Show each signal's share of the score.")
 def recall(run: Run, query: tuple[str, ...], explain: bool, team: bool, file: str | None, **options: Any) -> None:
     """Search memories and past conversations.
