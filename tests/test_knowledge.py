@@ -237,9 +237,9 @@ def test_warn_leaves_out_work_in_progress_and_gives_errors_that_return_with_thei
     memory.ingest(user.talk(("user", "Sum the lines of the cart"), slip, slip, news, news, day="2026-06-14"))
     assert memory.warnings() == []
     for day in (1, 5, 9):
-        failed = ("Bash", {"command": "npm run docs"}, "Error: could not locate executable turbo", True)
+        failed = ("Bash", {"command": "npm run docs"}, "Error: cannot find module turbo", True)
         cured = [("Bash", {"command": command}, "ok", False) for command in ("npm install", "npm run docs")]
-        why = ("assistant", "The turbo executable is missing, because nothing is installed yet.")
+        why = ("assistant", "The turbo module is missing, because nothing is installed yet.")
         steps = [("user", "go on"), failed, why, *cured, ("assistant", "The handbook is published.")]
         memory.ingest(user.talk(*steps, session=f"d{day}", day=f"2026-06-0{day}"))
     [trouble] = memory.warnings()
