@@ -1,38 +1,38 @@
-"""Memories gathered into topics, each named after what sets it apart."""
+"""Memories and conversations gathered into topics.
+
+The name comes first: a topic is a phrase that several of them use, if they are alike in other ways too. So a name is
+always somebody's own wording, and is true of what stands under it.
+"""
 
 from __future__ import annotations
 
+import heapq
 import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 
+import numpy as np
+
+from afterword.english.subjects import is_generic
 from afterword.home import Home
-from afterword.knowledge.groups import groups
+from afterword.knowledge.conversations import is_conversation
+from afterword.knowledge.phrases import SAID, Phrases, examples_of
 from afterword.records import Memory
 from afterword.search import embedding
 from afterword.search.embedding import Floats
 from afterword.store import index
-from afterword.text.terms import UNSPACED, terms
 
 OTHER = "Other"
-_LONGEST_READ = 1500
-_WORD = re.compile(rf"[{UNSPACED}]{{2}}|[^\W\d{UNSPACED}][^\W{UNSPACED}]+(?:[-'’][^\W{UNSPACED}]+)*")
-# Words that any note about software may hold, and so name no subject.
-_PLAIN = frozenset(
-    terms(
-        """actually add adjust already always another anything appear around ask back bad better big break call case
-        change check code come continue could create current default different else enough even ever every everything
-        example exist fail false file find first fix follow get give go going good got happen help however implement
-        include inside instead issue keep know last leave like line long look lot made make many maybe mean miss much
-        need never new next nothing now old one outside pass per plain prefer problem proper put rather really refuse
-        return right run say see seem set show since someone something start stay still stop sure take tell thing think
-        three time today true try two unless update us use used user using via want way well went whole within without
-        work would wrong yes yet"""
-    )
-)
+# A longer phrase is the better name, by this much for one, two and three words.
+_LENGTHS = (1.0, 1.1, 1.15)
+# How much a topic gains by being tight and by being large. Chosen by reading the topics of two real histories.
+_TIGHT, _LARGE = 0.8, 0.6
+_MOST_CANDIDATES, _MOST_WEIGHT = 2000, 3
+# The mean cosine of a topic's members, by their words. Two that share one word by chance stay below it.
+_ALIKE, _ALIKE_IF_TWO = 0.06, 0.12
+# The cosine of a text's vector and a topic's, from which it joins without using the name.
+_SAME_MEANING = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,103 +40,97 @@ class Cluster:
     name: str  # unique within one clustering, whatever the case
     keywords: tuple[str, ...]  # the most telling first
     memories: tuple[Memory, ...]  # the most typical first
+    phrase: str = ""  # the terms that gathered it
 
 
-def cluster(home: Home, memories: Sequence[Memory]) -> list[Cluster]:
+def cluster(
+    home: Home, memories: Sequence[Memory], *, settled: Sequence[Cluster] = (), within: str = ""
+) -> list[Cluster]:
     """Largest first. Every memory is in exactly one, and those like no other come last, under `OTHER`.
 
-    It reads the stored vectors and loads no model. The order in which the memories are given does not matter.
+    The `settled` ones stay as they are and may gain some of the memories, so the cost follows what is new. No topic is
+    named by the terms `within` alone. It reads stored vectors and loads no model. The memories' order does not matter.
     """
-    if not memories:
+    ordered: list[Memory] = []
+    groups: dict[str, list[int]] = {}
+    for one in settled:
+        examples = [one.memories[at] for at in examples_of(range(len(one.memories)))]
+        groups[one.phrase] = list(range(len(ordered), len(ordered) + len(examples)))
+        ordered += examples
+    start = len(ordered)
+    ordered += sorted(memories, key=lambda memory: (memory.observed, memory.text, memory.id))
+    texts = Phrases(ordered)
+    free = texts.join(groups, range(start, len(ordered)), SAID)
+    found = dict(_gather(texts, free, set(within.split())))
+    names = {phrase: texts.name(phrase, members) for phrase, members in found.items()}
+    groups |= found
+    alone = texts.join(groups, sorted(set(free).difference(*found.values())), 0)
+    # A conversation has too few words in its title to be placed by them.
+    saved = [at for at in alone if not is_conversation(ordered[at])]
+    placed = dict(texts.nearest(groups, saved)) | dict(_by_meaning(home, ordered, groups, saved))
+    for at, phrase in placed.items():
+        groups[phrase].append(at)
+    added = {phrase: tuple(ordered[at] for at in members if at >= start) for phrase, members in groups.items()}
+    clusters = [replace(one, memories=one.memories + added[one.phrase]) for one in settled]
+    taken = {OTHER.casefold(), *(one.name.casefold() for one in settled)}
+    for phrase, name in names.items():
+        unique = name if name.casefold() not in taken else f"{name} {len(taken)}"
+        taken.add(unique.casefold())
+        clusters.append(Cluster(unique, texts.keywords(groups[phrase]), added[phrase], phrase))
+    rest = tuple(ordered[at] for at in alone if at not in placed)
+    return sorted(clusters, key=lambda one: -len(one.memories)) + ([Cluster(OTHER, (), rest)] if rest else [])
+
+
+def _gather(texts: Phrases, positions: Sequence[int], banned: set[str]) -> Iterator[tuple[str, list[int]]]:
+    """The best phrase takes all that use it, then the next best takes from the rest."""
+    shared = (phrase for phrase, times in texts.spread.items() if times > 1 and not banned.issuperset(phrase.split()))
+    users: dict[str, list[int]] = {
+        phrase: [] for phrase in heapq.nlargest(_MOST_CANDIDATES, shared, texts.spread.__getitem__)
+    }
+    for at in positions:
+        weights = texts.weights[at]
+        for phrase in weights.keys() & users.keys():
+            if weights[phrase] >= SAID:
+                users[phrase].append(at)
+    free = set(positions)
+
+    def worth(phrase: str) -> float:
+        members = users[phrase] = [at for at in users[phrase] if at in free]
+        if len(members) < 2 or (" " not in phrase and (is_generic(phrase) or not texts.is_a_name(phrase, members))):
+            return 0
+        likeness = texts.likeness(members)
+        if likeness < (_ALIKE if len(members) > 2 or " " in phrase else _ALIKE_IF_TWO):
+            return 0
+        weight = math.fsum(min(texts.weights[at][phrase], _MOST_WEIGHT) for at in members)
+        # Of many small groups some are alike by chance.
+        likeness *= (len(members) - 1) / (len(members) + 1)
+        return round(math.pow(likeness, _TIGHT) * math.pow(weight, _LARGE) * _LENGTHS[phrase.count(" ")], 6)
+
+    queue = sorted((-value, phrase) for phrase in users if (value := worth(phrase)))
+    while queue:
+        _, phrase = heapq.heappop(queue)
+        if free.issuperset(users[phrase]):
+            free.difference_update(users[phrase])
+            yield phrase, sorted(users[phrase], key=lambda at: -texts.weights[at][phrase])
+        elif value := worth(phrase):
+            heapq.heappush(queue, (-value, phrase))
+
+
+def _by_meaning(
+    home: Home, memories: Sequence[Memory], groups: dict[str, list[int]], alone: Sequence[int]
+) -> list[tuple[int, str]]:
+    """The topics of those that use no topic's name."""
+    embedder = embedding.embedder_number(home)
+    if not (embedder and groups and alone):
         return []
-    ordered = sorted(memories, key=lambda memory: (memory.observed, memory.text, memory.id))
-    found = groups([_bag(memory) for memory in ordered], _vectors(home, ordered))
-    words = [_words(memory) for memory in ordered]
-    spread = Counter(term for held in words for term in held)
-    clusters, taken = [], {OTHER.casefold()}
-    for group in (group for group in found if len(group) > 1):
-        keywords = _keywords([words[at] for at in group], spread)
-        typical = sorted(group, key=lambda at: -sum(keywords[term][0] for term in keywords if term in words[at]))
-        spellings = tuple(spelling for _, spelling in keywords.values())
-        name = _name(spellings, taken)
-        taken.add(name.casefold())
-        clusters.append(Cluster(name, spellings, tuple(ordered[at] for at in typical)))
-    clusters.sort(key=lambda one: -len(one.memories))
-    alone = tuple(ordered[group[0]] for group in found if len(group) == 1)
-    return clusters + ([Cluster(OTHER, (), alone)] if alone else [])
 
+    def vectors(members: Sequence[int]) -> Floats:
+        openings = [text for at in members for text in index.memory_texts(memories[at])[:1] or [""]]
+        return embedding.unpack(index.vectors_of_texts(home.db, embedder, openings))
 
-def _opening(memory: Memory) -> str:
-    """Without addresses and absolute paths, whose words say where a thing is and not what it is."""
-    return re.sub(r"(?<!\S)(?:https?://|~?/\w+/)\S+", "", memory.text[:_LONGEST_READ])
-
-
-def _labels(memory: Memory) -> list[str]:
-    return [*memory.tags, *(PurePosixPath(file).stem for file in memory.files[:3])]
-
-
-def _bag(memory: Memory) -> dict[str, float]:
-    counts = Counter(terms(" ".join([_opening(memory), *memory.cues, *_labels(memory) * 2])))
-    return {term: 1 + math.log(count) for term, count in counts.items() if term not in _PLAIN and not term.isdigit()}
-
-
-def _vectors(home: Home, memories: Sequence[Memory]) -> Floats:
-    """The mean of each memory's passages and cues, in which its opening counts double."""
-    embedder, rows = embedding.embedder_number(home), []
-    for memory in memories:
-        texts = index.memory_texts(memory)
-        parts = embedding.unpack(index.vectors_of_texts(home.db, embedder, texts) if embedder and texts else [None])
-        total = parts.sum(axis=0) + parts[0]
-        rows.append(embedding.pack(total) if total.any() else None)
-    return embedding.unpack(rows)
-
-
-def _words(memory: Memory) -> dict[str, tuple[str, float]]:
-    """The terms that could name a memory's topic, each with its spelling there and a weight. A tag is meant as a name."""
-    found: dict[str, tuple[str, float]] = {}
-    for text, weight in (
-        (" ".join(memory.tags), 2.0),
-        (_opening(memory), 1.0),
-        (" ".join(memory.cues), 0.6),
-    ):
-        for match in _WORD.finditer(text):
-            word, before = re.sub(r"['’]s$", "", match[0]), text[max(0, match.start() - 2) : match.start()]
-            # The capital of a first word, or of a word in a title, is no part of it.
-            if (word.istitle() and (weight > 1 or before in ("", ". ", ": "))) or (word.isupper() and len(word) > 4):
-                word = word.lower()
-            if (own := terms(word)) and own[-1] not in _PLAIN and len(word) <= 30 and not before.endswith("."):
-                found.setdefault(own[-1], (word, weight * _fitness(word, match.start())))
-    return found
-
-
-def _fitness(word: str, position: int) -> float:
-    """A subject is a noun, and is named early."""
-    doubtful = word.endswith(("ed", "ly")) or len(word) > 16 or (len(word) == 2 and not word.isupper())
-    return (0.5 if doubtful else 1.0) * (1.4 if position < 40 else 1.0)
-
-
-def _keywords(words: Sequence[dict[str, tuple[str, float]]], spread: Counter[str]) -> dict[str, tuple[float, str]]:
-    """The terms that are frequent here and rare elsewhere, best first, each with its score and usual spelling."""
-    weights: dict[str, float] = defaultdict(float)
-    spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for held in words:
-        for term, (spelling, weight) in held.items():
-            weights[term] += weight
-            spellings[term][spelling] += 1
-    shared = [term for term in weights if spellings[term].total() > 1] or list(weights)
-    scores = {term: weights[term] * math.sqrt(spellings[term].total() / spread[term]) for term in shared}
-    best = sorted(scores, key=lambda term: -scores[term])[:8]
-    return {term: (scores[term], spellings[term].most_common(1)[0][0]) for term in best}
-
-
-def _name(keywords: Sequence[str], taken: set[str]) -> str:
-    chosen: list[str] = []
-    for word in keywords:
-        if len(chosen) < 3 and not any(
-            word.lower() in other.lower() or other.lower() in word.lower() for other in chosen
-        ):
-            chosen.append(word)
-    name = " and ".join(filter(None, [", ".join(chosen[:-1]), *chosen[-1:]])) or "notes"
-    name = name[0].upper() + name[1:] if chosen[:1] and chosen[0].isalpha() and chosen[0].islower() else name
-    numbered = (f"{name} {number}" if number > 1 else name for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in numbered if candidate.casefold() not in taken)
+    samples = [examples_of(members) for members in groups.values()]
+    own, *parts = np.split(vectors([*alone, *chain(*samples)]), np.cumsum([len(alone), *map(len, samples)])[:-1])
+    centres = np.array([part.sum(axis=0) for part in parts])
+    cosines = own @ (centres / np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-6)).T
+    phrases = list(groups)
+    return [(at, phrases[row.argmax()]) for at, row in zip(alone, cosines, strict=True) if row.max() >= _SAME_MEANING]
