@@ -110,7 +110,7 @@ class User:
         groups = json.loads((self.home / ".claude/settings.json").read_text())["hooks"].get(event, [])
         fitting = (group for group in groups if not subject or re.fullmatch(group.get("matcher", ".*"), subject))
         hook = next((hook for group in fitting for hook in group["hooks"]), None)
-        words = hook and (hook.get("args") or shlex.split(hook["command"]))
+        words = hook and ([hook["command"], *hook["args"]] if "args" in hook else shlex.split(hook["command"]))
         return words and words[words.index("-I") - 1 :]
 
     def fire_raw(self, event, *, cwd=None, env=None, session="one", **fields):

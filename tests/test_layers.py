@@ -1,6 +1,7 @@
 """Imports run one way, and only the store speaks SQLite."""
 
 import ast
+from collections import Counter
 from pathlib import Path
 
 import afterword
@@ -46,3 +47,10 @@ def test_only_the_library_reaches_into_its_home():
         if isinstance(node, ast.Attribute) and node.attr == "_home" and ast.unparse(node.value) != "self"
     }
     assert reaching <= {"api"}
+
+
+def test_no_public_type_name_is_defined_twice():
+    trees = (ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py"))
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    # Both classes called Usage were released as results under that name.
+    assert [name for name, count in names.items() if count > 1 and not name.startswith("_")] == ["Usage"]

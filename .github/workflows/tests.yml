@@ -66,4 +66,4 @@ jobs:
         if: runner.os == 'Windows'
         run: |
           uv run python scripts/windows_trial.py
-          uv run pytest -n auto tests/test_layers.py tests/test_ledger.py tests/test_transcripts.py
+          uv run pytest -n auto tests/test_layers.py tests/store/test_ledger.py tests/hosts/test_transcripts.py

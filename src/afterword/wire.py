@@ -10,7 +10,7 @@ import sys
 if sys.platform == "win32":
     import nt as system
 
-    from afterword.windows.pipe import Connection as Connection
+    from afterword.windows.pipe import PipeConnection as Connection
     from afterword.windows.pipe import open_connection
 else:
     import posix as system

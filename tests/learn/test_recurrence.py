@@ -118,3 +118,9 @@ def test_a_lesson_comes_with_the_command_or_the_error_that_it_names(work):
     assert "name-only" in work.told("after_tool", tool="Bash", command="hub diff", error="unknown flag: --stat")
     assert "formatter" in work.told("before_tool", tool="Bash", command="git add . && git commit -m x")
     assert work.told("before_tool", tool="Bash", command="gh pr view 12") == ""
+
+
+def test_habits_do_not_conflict_with_each_other(work):
+    for day in (1, 2, 3):
+        work.talk("Mend the page.", "Mended.", "use a feature branch", "Done.", "use a draft release", "Done.", day=day)
+    assert (len(work.texts()), work.memory.conflicts()) == (2, [])

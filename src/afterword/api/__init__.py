@@ -5,14 +5,14 @@ A part imports its capability inside the method, so that a command or a hook loa
 
 from __future__ import annotations
 
-from afterword.api.conversations import Browsing
+from afterword.api.conversations import Conversations
 from afterword.api.guards import Guards
 from afterword.api.hosts import Hosts
-from afterword.api.items import Habits
+from afterword.api.items import Items
 from afterword.api.judgement import Judgement
 from afterword.api.knowledge import Knowledge
 from afterword.api.learn import Learning
-from afterword.api.maintenance import Care
+from afterword.api.maintenance import Maintenance
 from afterword.api.memories import Memories
 from afterword.api.moments import Moments
 from afterword.api.privacy import Privacy
@@ -20,7 +20,7 @@ from afterword.api.search import Search
 from afterword.api.sync import Sharing
 from afterword.api.transfer import Transfer
 from afterword.api.upkeep import Upkeep
-from afterword.api.wiki import Wiki
+from afterword.api.wiki import WikiPages
 
 
 class Afterword(
@@ -29,17 +29,17 @@ class Afterword(
     Learning,
     Upkeep,
     Moments,
-    Habits,
+    Items,
     Guards,
     Knowledge,
-    Wiki,
+    WikiPages,
     Judgement,
     Sharing,
     Transfer,
     Hosts,
-    Browsing,
+    Conversations,
     Privacy,
-    Care,
+    Maintenance,
 ):
     """Long-term memory in `home`: by default `AFTERWORD_HOME`, else `~/.afterword`.
 

@@ -69,7 +69,7 @@ class Day:
     injected_tokens: int
 
 
-class Browsing(Base):
+class Conversations(Base):
     def overview(self, *, project: Folder = None) -> Overview:
         """Which project a folder is, and whether anything is known of it. Unlike `status`, it counts no turns."""
         db, place = self._home.db, self._project(project)

@@ -29,7 +29,7 @@ def _path(place: Project, given: str | None) -> str | None:
     return given and place.relative(tidy(given))
 
 
-class Habits(Base):
+class Items(Base):
     def add_workflow(self, phrase: str, steps: str, *, project: Folder = None, everywhere: bool = False) -> Workflow:
         """Saying the phrase hands the agent the steps. Adding a phrase again replaces its steps."""
         phrase, steps = _phrase(phrase), tidy(steps)

@@ -20,7 +20,7 @@ from afterword.store import digests, graph, jobs, projection, projects, scrub, v
 from afterword.store.verification import Verified
 
 
-class Care(Base):
+class Maintenance(Base):
     def status(self, *, project: Folder = None) -> Status:
         """What is stored, what is waiting, and what the models and the worker are doing."""
         return status.status(self._home, self._project(project))

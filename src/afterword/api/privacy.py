@@ -10,7 +10,7 @@ from afterword import lookup
 from afterword.api.base import Base
 from afterword.erase import bulk, erasure, redaction, selection
 from afterword.erase.bulk import Pruned
-from afterword.erase.plan import Plan, Removed
+from afterword.erase.plan import ErasurePlan, Removed
 from afterword.erase.stock import Stock
 from afterword.errors import BadInput
 from afterword.memory import validation
@@ -51,7 +51,7 @@ class Privacy(Base):
         period = parse_past(since, now, "--since"), parse_past(until, now, "--until", end_of_day=True)
         conditions = selection.Conditions(key, conversation, topic and clean(topic), *period)
 
-        def choose(plan: Plan) -> None:
+        def choose(plan: ErasurePlan) -> None:
             selection.choose_meeting(plan, conditions)
             selection.choose_named(plan, validation.labels(also, "id"))
 

@@ -15,7 +15,7 @@ from afterword.wiki.results import Answer, Compiled, Linted
 _LONGEST_QUESTION = 1000
 
 
-class Wiki(Base):
+class WikiPages(Base):
     def compile_wiki(self, *, project: Folder = None, llm: bool = True) -> Compiled:
         """Write the pages that are missing or out of date, keeping hand edits. `llm=False` writes no new prose."""
         from afterword.wiki.compile import compile_wiki

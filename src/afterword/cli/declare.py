@@ -30,7 +30,7 @@ root.sections = {section: [] for section in SECTIONS}
 
 
 @dataclass(frozen=True, slots=True)
-class Caller:
+class Requester:
     """Given to a command that the worker runs for another process."""
 
     memory: Afterword
@@ -57,7 +57,7 @@ class Run:
     def __init__(self, *, as_json: bool, yes: bool, project: str | None) -> None:
         self.as_json, self.yes, self.project = as_json, yes, project
         self._context = click.get_current_context()
-        self._caller = self._context.find_object(Caller)
+        self._caller = self._context.find_object(Requester)
 
     @functools.cached_property
     def memory(self) -> Afterword:

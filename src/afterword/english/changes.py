@@ -15,7 +15,7 @@ from itertools import pairwise, takewhile
 from afterword.english import vocabulary
 from afterword.english.quantities import kind_of
 from afterword.english.repeats import roles_differ
-from afterword.english.statements import Statement, Word
+from afterword.english.statements import ParsedNote, Word
 
 # Cosines that settle what the wording leaves open, chosen on tests/data/note_pairs.txt.
 _REWORDED, _RECAST, _AKIN, _RELATED = 0.78, 0.68, 0.5, 0.3
@@ -25,7 +25,7 @@ _CONDITIONS = ("for", "when", "if", "during")
 _BEFORE_VERB = vocabulary.AUXILIARIES | {"we", "now", "always", ":", "="}
 
 
-def contradicts(old: Statement, new: Statement, similarity: float) -> bool:
+def contradicts(old: ParsedNote, new: ParsedNote, similarity: float) -> bool:
     """`similarity` is the cosine of the two texts."""
     pair = _Pair(old, new, similarity)
     if pair.names_other_thing():
@@ -33,7 +33,7 @@ def contradicts(old: Statement, new: Statement, similarity: float) -> bool:
     return pair.swaps_tools() or (pair.has_one_topic() and pair.gives_other_value())
 
 
-def replaces(old: Statement, new: Statement) -> bool:
+def replaces(old: ParsedNote, new: ParsedNote) -> bool:
     """For a note that contradicts: whether it names the whole of the old fact and says that this has ended."""
     if not new.announces_change or old.announces_change or old.denied or not old.keys <= new.keys:
         return False
@@ -45,7 +45,7 @@ def replaces(old: Statement, new: Statement) -> bool:
 
 
 class _Pair:
-    def __init__(self, old: Statement, new: Statement, similarity: float) -> None:
+    def __init__(self, old: ParsedNote, new: ParsedNote, similarity: float) -> None:
         self.old, self.new, self.similarity = old, new, similarity
         self.shared, self.gone, self.come = old.keys & new.keys, _own(old, new), _own(new, old)
         self.announced = new.announces_change and not old.announces_change
@@ -197,16 +197,16 @@ class _Pair:
         return self.similarity >= (_AKIN if _defines(old) or _defines(new) else _REWORDED)
 
 
-def _own(one: Statement, other: Statement) -> set[str]:
+def _own(one: ParsedNote, other: ParsedNote) -> set[str]:
     announcing = vocabulary.CHANGES if one.announces_change else ()
     return {word.key for word in one.content if word.key not in other.keys and word.written not in announcing}
 
 
-def _outline(statement: Statement) -> list[Word]:
+def _outline(statement: ParsedNote) -> list[Word]:
     return [word for word in statement.words if word.written not in ("a", "an", "the", ".", "do", "does")]
 
 
-def _labels(statement: Statement) -> list[tuple[str, str]]:
+def _labels(statement: ParsedNote) -> list[tuple[str, str]]:
     """Numbers that say which one is meant: "ticket 12", or "bay 2" in a subject that has a verb."""
     return [
         (before.key, word.key)
@@ -217,12 +217,12 @@ def _labels(statement: Statement) -> list[tuple[str, str]]:
     ]
 
 
-def _picks_some(statement: Statement) -> bool:
+def _picks_some(statement: ParsedNote) -> bool:
     """Whether a clause narrows the subject: "migrations that add an index" are not all migrations."""
     return any(noun.counts and word.written == "that" for noun, word in pairwise(statement.words[:4]))
 
 
-def _narrowed(statement: Statement, own: set[str]) -> set[str]:
+def _narrowed(statement: ParsedNote, own: set[str]) -> set[str]:
     """The shared nouns that this note narrows with a word of its own: the `logs` of "audit logs"."""
     narrowed, active = set(), False
     for at, word in enumerate(statement.words):
@@ -235,7 +235,7 @@ def _narrowed(statement: Statement, own: set[str]) -> set[str]:
     return narrowed
 
 
-def _takes_over(old: Statement, new: Statement) -> bool:
+def _takes_over(old: ParsedNote, new: ParsedNote) -> bool:
     """Only the subject differs, and what it does has room for one: "the platform team owns the indexer"."""
     rest = old.words[old.verb :]
     if len(rest) < 2 or [word.key for word in rest] != [word.key for word in new.words[new.verb :]]:
@@ -243,31 +243,31 @@ def _takes_over(old: Statement, new: Statement) -> bool:
     return rest[0].key in vocabulary.EXCLUSIVE or [word.written for word in rest[:2]] == ["is", "the"]
 
 
-def _neighbours(statement: Statement) -> set[tuple[str, str]]:
+def _neighbours(statement: ParsedNote) -> set[tuple[str, str]]:
     return set(pairwise(word.key if word.role != "amount" else "" for word in statement.words))
 
 
-def _defines(statement: Statement) -> bool:
+def _defines(statement: ParsedNote) -> bool:
     """Whether it says what its subject is ("is a cookie", "are JSON"), and not only what it is like ("is slow")."""
     return _predicate(statement) == (None, None) and any(
         word.role == "name" or word.written in ("a", "an") for word in statement.words[statement.verb :][:3]
     )
 
 
-def _ends(statement: Statement) -> bool:
+def _ends(statement: ParsedNote) -> bool:
     return any(word.written in vocabulary.ENDINGS for word in statement.words)
 
 
-def _names(statement: Statement, among: Set[str]) -> bool:
+def _names(statement: ParsedNote, among: Set[str]) -> bool:
     return any(word.role == "name" and word.key in among for word in statement.words)
 
 
-def _is_past(statement: Statement) -> bool:
+def _is_past(statement: ParsedNote) -> bool:
     verb = statement.words[statement.verb].written
     return verb in ("was", "were", "had", "did") or (verb.endswith("ed") and verb != "need")
 
 
-def _predicate(statement: Statement) -> tuple[str | None, str | None]:
+def _predicate(statement: ParsedNote) -> tuple[str | None, str | None]:
     """The main verb and its preposition: "runs on". Every way of saying where a thing is gives the same."""
     words = statement.words[statement.verb :]
     lead = list(takewhile(lambda word: word.role == "negation" or word.written in _BEFORE_VERB, words))

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 
 from afterword.english import vocabulary
-from afterword.english.statements import Statement, Word
+from afterword.english.statements import ParsedNote, Word
 from afterword.english.vocabulary import stem
 
 _DIRECTIONS = (("from",), ("to", "into"), ("by",), ("before",), ("after",), ("than",), ("per",), ("for",))
@@ -19,12 +19,12 @@ _WORD_CLASSES = (vocabulary.GENERIC_NOUNS, vocabulary.GENERIC_VERBS)
 _AFTER, _ENDING = stem("after"), {stem("expire"), stem("timeout")}
 
 
-def repeats(old: Statement, new: Statement) -> bool:
+def repeats(old: ParsedNote, new: ParsedNote) -> bool:
     """The same things, amounts and denials in the same roles. The new one may leave out the reason."""
     return _says_the_same(old, new) or adds_reason(new, old)
 
 
-def may_be_reworded(old: Statement, new: Statement) -> bool:
+def may_be_reworded(old: ParsedNote, new: ParsedNote) -> bool:
     """Whether nothing rules out a repeat, of the small differences that a model of entailment reads past."""
     if old.amounts != new.amounts or old.announces_change != new.announces_change or old.respells(new):
         return False
@@ -49,12 +49,12 @@ def may_be_reworded(old: Statement, new: Statement) -> bool:
     return len(edits) > 1 or any(max(b - a, d - c) > 2 for _, a, b, c, d in edits)
 
 
-def _opens_with_clause(statement: Statement) -> bool:
+def _opens_with_clause(statement: ParsedNote) -> bool:
     written = [word.written for word in statement.words]
     return "," in written and written[0] in ("after", "before", "when", "whenever", "if", "on", "in", "for")
 
 
-def _things(statement: Statement) -> set[str]:
+def _things(statement: ParsedNote) -> set[str]:
     """Roughly its nouns: the subject, and the two words that open a phrase or follow a command's verb."""
     things, left = set(statement.subject if statement.verb < len(statement.words) else ()), 2
     for at, word in enumerate(statement.words):
@@ -68,22 +68,22 @@ def _things(statement: Statement) -> set[str]:
     return things
 
 
-def _names(statement: Statement) -> set[str]:
+def _names(statement: ParsedNote) -> set[str]:
     return {word.key for word in statement.words if word.role == "name"}
 
 
-def _is_foreign(statement: Statement) -> bool:
+def _is_foreign(statement: ParsedNote) -> bool:
     return any(word.key.isalpha() and not word.key.isascii() for word in statement.content)
 
 
-def adds_reason(old: Statement, new: Statement) -> bool:
+def adds_reason(old: ParsedNote, new: ParsedNote) -> bool:
     """Whether the new one is the old one with a "because"."""
-    claim = Statement(tuple(takewhile(lambda word: word.written != "because", new.words)))
+    claim = ParsedNote(tuple(takewhile(lambda word: word.written != "because", new.words)))
     reason = new.words[len(claim.words) :]
     return bool(reason) and all(word.written != "." for word in reason[:-1]) and _says_the_same(claim, old)
 
 
-def _says_the_same(old: Statement, new: Statement) -> bool:
+def _says_the_same(old: ParsedNote, new: ParsedNote) -> bool:
     old, new = _compounded(old, new), _compounded(new, old)
     shared = old.keys & new.keys
     if not shared or old.denied & shared != new.denied & shared or old.amounts != new.amounts:
@@ -106,7 +106,7 @@ def _says_the_same(old: Statement, new: Statement) -> bool:
     return not any(_says_more(one, other) for one, other in ((old, new), (new, old))) and not roles_differ(old, new)
 
 
-def _directions_differ(old: Statement, new: Statement) -> bool:
+def _directions_differ(old: ParsedNote, new: ParsedNote) -> bool:
     shared = old.keys & new.keys
     for markers in _DIRECTIONS:
         one, other = old.after(*markers) & shared, new.after(*markers) & shared
@@ -118,7 +118,7 @@ def _directions_differ(old: Statement, new: Statement) -> bool:
     return False
 
 
-def roles_differ(old: Statement, new: Statement) -> bool:
+def roles_differ(old: ParsedNote, new: ParsedNote) -> bool:
     """The same words can say the opposite: "A calls B" and "B calls A", or "from A to B" and "to A from B"."""
     places = {word.key: at for at, word in enumerate(new.words)}
     return _directions_differ(old, new) or any(
@@ -131,7 +131,7 @@ def roles_differ(old: Statement, new: Statement) -> bool:
     )
 
 
-def _compounded(one: Statement, other: Statement) -> Statement:
+def _compounded(one: ParsedNote, other: ParsedNote) -> ParsedNote:
     """With "time zone" or "UTF-8" as one word, if the other has "timezone" or "utf8"."""
     words: list[Word] = []
     for word in one.words:
@@ -141,14 +141,14 @@ def _compounded(one: Statement, other: Statement) -> Statement:
             words[-1] = replace(word, written=joined, key=key, role="content")
         else:
             words.append(word)
-    return one if len(words) == len(one.words) else Statement(tuple(words))
+    return one if len(words) == len(one.words) else ParsedNote(tuple(words))
 
 
 def _keys(words: list[Word] | tuple[Word, ...]) -> set[str]:
     return {word.key for word in words if word.counts}
 
 
-def _unmatched(one: Statement, other: Statement) -> list[Word]:
+def _unmatched(one: ParsedNote, other: ParsedNote) -> list[Word]:
     """In "expires after an hour", `after` adds nothing to the amount."""
     present = {word.key for word in other.words if word.role != "filler"}
     following = [*one.words[1:], None]
@@ -161,7 +161,7 @@ def _unmatched(one: Statement, other: Statement) -> list[Word]:
     ]
 
 
-def _matters(statement: Statement, word: Word, shared: frozenset[str]) -> bool:
+def _matters(statement: ParsedNote, word: Word, shared: frozenset[str]) -> bool:
     """Whether a word that could be left out narrows the subject ("the build timeout") or adds to a list ("and a file")."""
     at = statement.words.index(word)
     lead = [other.written for other in statement.words[:at] if other.written not in ("a", "an", "the")][-1:]
@@ -174,7 +174,7 @@ def _matters(statement: Statement, word: Word, shared: frozenset[str]) -> bool:
     )
 
 
-def _says_more(one: Statement, other: Statement) -> bool:
+def _says_more(one: ParsedNote, other: ParsedNote) -> bool:
     """Linking verbs count as nouns ("the host port") or last ("is required"), and storing is not running or showing."""
     own = [(at, word) for at, word in enumerate(one.words) if word.key not in other.all_keys]
     for at, word in own:
@@ -186,7 +186,7 @@ def _says_more(one: Statement, other: Statement) -> bool:
     return any(word.key in vocabulary.STORING_VERBS for _, word in own) and bool(acts & _NOT_STORING)
 
 
-def _only_voice_differs(passive: Statement, active: Statement) -> bool:
+def _only_voice_differs(passive: ParsedNote, active: ParsedNote) -> bool:
     """ "A is called by B" against "A calls B"."""
     agent = passive.after("by")
     return bool(agent - {"default"} and active.subject and not active.after("by") and not agent & active.subject) and (
@@ -194,7 +194,7 @@ def _only_voice_differs(passive: Statement, active: Statement) -> bool:
     )
 
 
-def _turned_about(old: Statement, old_at: int, new: Statement, new_at: int) -> bool:
+def _turned_about(old: ParsedNote, old_at: int, new: ParsedNote, new_at: int) -> bool:
     """Whether what stood on each side of a word has changed sides, with nothing (such as a passive) to make up for it."""
     old_left, old_right = _keys(old.words[:old_at]), _keys(old.words[old_at + 1 :])
     new_left, new_right = _keys(new.words[:new_at]), _keys(new.words[new_at + 1 :])
@@ -203,7 +203,7 @@ def _turned_about(old: Statement, old_at: int, new: Statement, new_at: int) -> b
     return _construction(old, old_at) == _construction(new, new_at)
 
 
-def _construction(statement: Statement, at: int) -> str:
+def _construction(statement: ParsedNote, at: int) -> str:
     word, then = statement.words[at], statement.words[at + 1]
     if word.written.endswith("ed") or word.written in vocabulary.IRREGULAR:
         return f"passive {then.written if then.written in vocabulary.PREPOSITIONS else ''}"

@@ -64,7 +64,7 @@ def is_chore(words: Iterable[str]) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class Ask:
     text: str
     pasted: bool  # then the text is only the typed lines and the first errors
 
@@ -84,12 +84,12 @@ def _opening(line: str) -> str:
     return re.sub(r"\d+", "0", line[:40].strip())[:12]
 
 
-def request_in(prompt: str) -> Request:
+def request_in(prompt: str) -> Ask:
     lines = [line[:1000] for line in _PASTE_TAG.sub("", prompt).splitlines() if line.strip()]
     openings = Counter(map(_opening, lines))
     typed = {line for line in lines if _PROSE.match(line) and openings[_opening(line)] <= 2}
     if len(lines) < _FEWEST_PASTED_LINES or len(typed) > 0.8 * len(lines):
-        return Request("\n".join(lines)[:_READ], pasted=False)
+        return Ask("\n".join(lines)[:_READ], pasted=False)
     pasted = "\n".join(_LOG_PREFIX.sub("", line) for line in lines if not _PASSED.match(line))
     kept = [line for line in (lines[0], lines[-1]) if line in typed] + error_lines(pasted, 50, only_errors=True)[:3]
-    return Request("\n".join(line[:160] for line in dict.fromkeys(kept))[:_READ], pasted=True)
+    return Ask("\n".join(line[:160] for line in dict.fromkeys(kept))[:_READ], pasted=True)

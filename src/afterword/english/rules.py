@@ -66,7 +66,7 @@ _OF_ENDING = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class StatedRule:
     text: str
     quote: str  # as it stands in the message
     everywhere: bool
@@ -79,7 +79,7 @@ class Retraction:
     instead: str  # what holds now, if it says
 
 
-def rules_in(message: str) -> list[Rule]:
+def rules_in(message: str) -> list[StatedRule]:
     """Each with its reason, which in a short message is the rest of it."""
     said = sentences(_typed(message))
     settled = [is_settled(one) for one in said]
@@ -100,7 +100,7 @@ def rules_in(message: str) -> list[Rule]:
         if stands_alone(text):
             start = message.index(said[first])
             quote = message[start : message.index(said[last], start) + len(said[last])]
-            rules.append(Rule(_without_retraction(text), quote, bool(_EVERYWHERE.search(_plain(message)))))
+            rules.append(StatedRule(_without_retraction(text), quote, bool(_EVERYWHERE.search(_plain(message)))))
     return rules
 
 

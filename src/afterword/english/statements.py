@@ -55,7 +55,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Statement:
+class ParsedNote:
     words: tuple[Word, ...]
 
     @cached_property
@@ -117,7 +117,7 @@ class Statement:
     def subject(self) -> frozenset[str]:
         return frozenset(word.key for word in self.words[: self.verb] if word.counts)
 
-    def respells(self, other: Statement) -> bool:
+    def respells(self, other: ParsedNote) -> bool:
         """Whether both name what would be one piece of code, but for its exact spelling."""
         ours, theirs = ({(word.key, word.spelling) for word in side.words if word.spelling} for side in (self, other))
         return bool({key for key, _ in ours - theirs} & {key for key, _ in theirs - ours})
@@ -136,7 +136,7 @@ class Statement:
 
 
 @lru_cache(maxsize=2048)
-def read(text: str) -> Statement:
+def read(text: str) -> ParsedNote:
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("“", '"').replace("”", '"')
     # Code is set aside, so that no phrase in it is reworded.
     snippets = iter(_CODE.findall(text))
@@ -147,7 +147,7 @@ def read(text: str) -> Statement:
             words += map(_code_word, re.findall(rf"{_TOKEN.pattern}|[!*]", next(snippets, "")))
         else:
             words.append(_word(token, opens=not words or words[-1].written in (".", ":")))
-    return Statement(tuple(_with_denials(words)))
+    return ParsedNote(tuple(_with_denials(words)))
 
 
 def _code_word(token: str) -> Word:

@@ -12,7 +12,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from afterword.erase.plan import Plan
+from afterword.erase.plan import ErasurePlan
 from afterword.erase.reach import cited_turns, sources_of
 from afterword.erase.stock import Subject
 from afterword.ingest.commits import message_in
@@ -52,7 +52,7 @@ class _Passage:
     is_run: bool = False  # it is a command
 
 
-def hunt(plan: Plan) -> None:
+def hunt(plan: ErasurePlan) -> None:
     found = _passages(plan)
     scrubber = Scrubber(passage.mark for passage in found.values())
     _find_holders(plan, scrubber, found)
@@ -76,7 +76,7 @@ def hunt(plan: Plan) -> None:
             plan.look_alikes.pop(identifier, None)
 
 
-def hunt_marks(plan: Plan, marks: dict[str, list[Tombstone]]) -> None:
+def hunt_marks(plan: ErasurePlan, marks: dict[str, list[Tombstone]]) -> None:
     """For wording that was judged on another machine, by project. Memories that hold it stay, as they did there."""
     stock = plan.stock
     for project, listed in marks.items():
@@ -89,7 +89,7 @@ def hunt_marks(plan: Plan, marks: dict[str, list[Tombstone]]) -> None:
     _clear_scraps(plan)
 
 
-def rewrite(plan: Plan, identifier: str, change: Rewrite, reason: str, *, whole_guards: bool = False) -> None:
+def rewrite(plan: ErasurePlan, identifier: str, change: Rewrite, reason: str, *, whole_guards: bool = False) -> None:
     """Plan the new text of one thing, if it has any."""
     if entry := plan.stock.entries.get(identifier):
         old = plan.new_texts.get(identifier, entry.texts)
@@ -106,7 +106,7 @@ def rewrite(plan: Plan, identifier: str, change: Rewrite, reason: str, *, whole_
             plan.changed[identifier], plan.new_contents[event.id] = reason, content
 
 
-def _passages(plan: Plan) -> dict[str, _Passage]:
+def _passages(plan: ErasurePlan) -> dict[str, _Passage]:
     found: dict[str, _Passage] = {}
     cited = cited_turns(plan)
 
@@ -136,7 +136,7 @@ def _precedence(origin: _Origin) -> tuple[bool, bool, int]:
     return origin.turn is not None, not origin.is_whole, origin.time or 0
 
 
-def _find_holders(plan: Plan, scrubber: Scrubber, found: dict[str, _Passage]) -> None:
+def _find_holders(plan: ErasurePlan, scrubber: Scrubber, found: dict[str, _Passage]) -> None:
     for entry in plan.stock.entries.values() if found else ():
         for match in () if entry.id in plan.erased else (m for text in entry.texts for m in scrubber.matches(text)):
             passage = found[match.digest]
@@ -150,7 +150,7 @@ def _find_holders(plan: Plan, scrubber: Scrubber, found: dict[str, _Passage]) ->
                 found[match.digest].subjects[subject.id] = subject
 
 
-def _judge(plan: Plan, passage: _Passage, origin: _Origin) -> Iterator[str]:
+def _judge(plan: ErasurePlan, passage: _Passage, origin: _Origin) -> Iterator[str]:
     """Gives the holders that quote it, names the others, and decides whether it is kept from coming back."""
     length, is_everyday = passage.mark.words, _is_everyday(plan, passage, origin)
     holders: list[Archived | Subject] = [*passage.entries.values(), *passage.subjects.values()]
@@ -176,7 +176,7 @@ def _judge(plan: Plan, passage: _Passage, origin: _Origin) -> Iterator[str]:
         plan.tombstones[origin.id].append(passage.mark)
 
 
-def _lives_on(plan: Plan, passage: _Passage, origin: _Origin) -> bool:
+def _lives_on(plan: ErasurePlan, passage: _Passage, origin: _Origin) -> bool:
     """Whether the user keeps it in a later version of the memory."""
     memory = subject.memory if (subject := plan.stock.subjects.get(origin.id)) else None
     return bool(memory and memory.superseded_by and _kept_in_a_memory(passage, ("", origin.project)))
@@ -186,7 +186,7 @@ def _kept_in_a_memory(passage: _Passage, projects: Container[str]) -> bool:
     return any(holder.memory and holder.project in projects for holder in passage.subjects.values())
 
 
-def _is_everyday(plan: Plan, passage: _Passage, origin: _Origin) -> bool:
+def _is_everyday(plan: ErasurePlan, passage: _Passage, origin: _Origin) -> bool:
     if passage.is_run or _lives_on(plan, passage, origin):
         return True
     if not origin.is_whole and _kept_in_a_memory(passage, ("", origin.project)):
@@ -212,7 +212,7 @@ def _is_quote(holder: Archived | Subject, origin: _Origin, length: int) -> bool:
     return length >= _LONG or (is_beside and (bool(holder.role) or origin.is_whole or length >= _SHORT))
 
 
-def _clear_scraps(plan: Plan) -> None:
+def _clear_scraps(plan: ErasurePlan) -> None:
     scrubbers = {project: Scrubber(marks) for project, marks in plan.swept.items()}
     for scrap in plan.stock.scraps:
         applying = (scrubbers[project] for project in {"", scrap.project} if project in scrubbers)

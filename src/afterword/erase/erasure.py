@@ -17,7 +17,7 @@ import msgspec
 
 from afterword import backups
 from afterword.erase import copies, reach, redaction
-from afterword.erase.plan import Plan, Removed
+from afterword.erase.plan import ErasurePlan, Removed
 from afterword.erase.rewriting import erase_subject, rewrite_subjects
 from afterword.erase.stock import Stock
 from afterword.errors import AfterwordError, BadInput
@@ -30,7 +30,7 @@ from afterword.system import file_lock
 from afterword.text.erased import ERASED, Scrubber, Tombstone
 from afterword.text.secrets import redact
 
-Fill = Callable[[Plan], None]
+Fill = Callable[[ErasurePlan], None]
 _UNFINISHED = "erasure unfinished"
 _LATER = "The next command finishes it."
 
@@ -46,7 +46,7 @@ class _Unfinished(msgspec.Struct):
 def erase(home: Home, choose: Fill, *, dry_run: bool = False, expect: str | None = None) -> Removed:
     """Erase what `choose` puts into the plan, with all that belongs to it and its quotes."""
 
-    def fill(plan: Plan) -> None:
+    def fill(plan: ErasurePlan) -> None:
         choose(plan)
         if plan:
             reach.extend(plan, by_agent=bool(home.agent))
@@ -58,8 +58,8 @@ def erase(home: Home, choose: Fill, *, dry_run: bool = False, expect: str | None
 def run(home: Home, fill: Fill, reason: str, *, dry_run: bool = False, expect: str | None = None) -> Removed:
     db = home.db
 
-    def planned() -> Plan:
-        fill(plan := Plan(Stock(db)))
+    def planned() -> ErasurePlan:
+        fill(plan := ErasurePlan(Stock(db)))
         return plan
 
     # Planning reads everything, so it takes the write lock only if someone wrote meanwhile.
@@ -83,7 +83,7 @@ def run(home: Home, fill: Fill, reason: str, *, dry_run: bool = False, expect: s
     return replace(removed, warnings=[*removed.warnings, *warnings])
 
 
-def _apply(home: Home, plan: Plan, change: Change) -> None:
+def _apply(home: Home, plan: ErasurePlan, change: Change) -> None:
     db, stock = home.db, plan.stock
     if plan.redacts:
         db.set_meta(redaction.DUE, None)

@@ -40,7 +40,7 @@ class Removed:
 
 
 @dataclass
-class Plan:
+class ErasurePlan:
     """Ids are those of memories, items, turns and tool calls alike."""
 
     stock: Stock

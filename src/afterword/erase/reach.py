@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from afterword.erase.plan import Plan
+from afterword.erase.plan import ErasurePlan
 from afterword.records import COMMIT, PULL_REQUEST, SUMMARY, Memory, Source
 from afterword.store import archive, memories, scrub
 from afterword.store.scrub import Archived
@@ -14,7 +14,7 @@ from afterword.text.terms import terms
 _Found = Iterator[tuple[str, str, str]]  # if the first goes, so does the second, for this reason
 
 
-def extend(plan: Plan, *, by_agent: bool) -> None:
+def extend(plan: ErasurePlan, *, by_agent: bool) -> None:
     follows: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for found in (_in_the_archive(plan), _learned(plan), _in_the_ledger(plan)):
         for cause, effect, reason in found:
@@ -32,7 +32,7 @@ def extend(plan: Plan, *, by_agent: bool) -> None:
     _add_scraps(plan)
 
 
-def _in_the_archive(plan: Plan) -> _Found:
+def _in_the_archive(plan: ErasurePlan) -> _Found:
     stock, turn = plan.stock, None
     first_with: dict[object, Archived] = {}
     for entry in stock.entries.values():
@@ -57,7 +57,7 @@ def _in_the_archive(plan: Plan) -> _Found:
                 yield entry.id, twin.id, "a copy in a fork"
 
 
-def cited_turns(plan: Plan) -> dict[tuple[str | None, str | None], list[str]]:
+def cited_turns(plan: ErasurePlan) -> dict[tuple[str | None, str | None], list[str]]:
     """Turns by the conversation and the id that a source names them with."""
     stock, found = plan.stock, defaultdict[tuple[str | None, str | None], list[str]](list)
     for entry in stock.entries.values():
@@ -66,7 +66,7 @@ def cited_turns(plan: Plan) -> dict[tuple[str | None, str | None], list[str]]:
     return found
 
 
-def _learned(plan: Plan) -> _Found:
+def _learned(plan: ErasurePlan) -> _Found:
     stock, cited = plan.stock, cited_turns(plan)
     episodes = defaultdict[str | None, list[str]](list)
     for memory in stock.memories:
@@ -85,7 +85,7 @@ def _is_episode_of_calls(memory: Memory) -> bool:
     return (memory.key or "").startswith("activity:")
 
 
-def _in_the_ledger(plan: Plan) -> _Found:
+def _in_the_ledger(plan: ErasurePlan) -> _Found:
     subjects = plan.stock.subjects
     for link in memories.links_by(plan.stock.db, ("supersedes", "derived_from")):
         new, old = subjects.get(link.memory), subjects.get(link.other)
@@ -106,14 +106,14 @@ def _in_the_ledger(plan: Plan) -> _Found:
             yield memory, item.id, "it stands for an erased memory"
 
 
-def _spare_guards(plan: Plan) -> None:
+def _spare_guards(plan: ErasurePlan) -> None:
     for subject in plan.stock.subjects.values():
         if subject.family == "guard" and subject.data.get("state") != "proposed" and plan.erased.pop(subject.id, None):
             plan.look_alikes[subject.id] = "only a person may erase a guard"
             plan.warnings.append(f"The guard {subject.id[:8]} stays. To erase it, run this from your own terminal.")
 
 
-def _drop_quotes(plan: Plan) -> None:
+def _drop_quotes(plan: ErasurePlan) -> None:
     """A memory that merely came up again in an erased turn stays, without its quote of that turn."""
     cited = cited_turns(plan)
     for subject in plan.stock.subjects.values():
@@ -130,7 +130,7 @@ def sources_of(memory: Memory) -> tuple[Source, ...]:
     return () if _is_episode_of_calls(memory) else (memory.source, *memory.repeats)
 
 
-def _name_what_may_retell(plan: Plan) -> None:
+def _name_what_may_retell(plan: ErasurePlan) -> None:
     stock, cited, touched = plan.stock, cited_turns(plan), set()
     for entry in stock.entries.values():
         if entry.id in plan.erased:
@@ -146,7 +146,7 @@ def _name_what_may_retell(plan: Plan) -> None:
                 plan.look_alikes[successor] = "a later version"
 
 
-def _add_scraps(plan: Plan) -> None:
+def _add_scraps(plan: ErasurePlan) -> None:
     """These may hold erased text in part or in other words, so no search for its wording would find them."""
     stock = plan.stock
     entries = [stock.entries[key] for key in plan.erased if key in stock.entries]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from afterword.erase import copies
-from afterword.erase.plan import Plan
+from afterword.erase.plan import ErasurePlan
 from afterword.home import Home
 from afterword.store.fields import NOT_SECRET
 from afterword.text.secrets import redact
@@ -20,7 +20,7 @@ def offer(home: Home) -> str | None:
     return "This version recognises more secrets. Run `afterword rescan` to take them out of what is stored already."
 
 
-def find(plan: Plan, home: Home) -> None:
+def find(plan: ErasurePlan, home: Home) -> None:
     stock, reason = plan.stock, "it holds a secret"
     plain = partial(redact, own=home.settings.privacy.patterns)
     plan.redacts = True

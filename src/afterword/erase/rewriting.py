@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from afterword.erase.plan import Plan
+from afterword.erase.plan import ErasurePlan
 from afterword.erase.stock import Subject
 from afterword.records import new_id
 from afterword.store import fold, ledger, memories, origins, replica, sync
@@ -28,7 +28,7 @@ def erase_subject(db: Database, change: Change, subject: str, marks: list[Tombst
         change.append(subject, project, visibility, ledger.ERASED, {"tombstones": marks, "family": family} | named)
 
 
-def rewrite_subjects(plan: Plan, change: Change) -> None:
+def rewrite_subjects(plan: ErasurePlan, change: Change) -> None:
     db = plan.stock.db
     changed = [plan.stock.subjects[key] for key in plan.changed if key in plan.stock.subjects]
     travelled = [subject for subject in changed if not _rewrite_in_place(db, change, subject, plan.new_contents)]
@@ -58,7 +58,7 @@ def _never_left(db: Database, event: Event) -> bool:
     return event.visibility != SHARED or event.replica == replica.current(db)
 
 
-def _go_on_as_a_copy(plan: Plan, change: Change, subject: Subject, renamed: dict[str, str]) -> None:
+def _go_on_as_a_copy(plan: ErasurePlan, change: Change, subject: Subject, renamed: dict[str, str]) -> None:
     db, contents = plan.stock.db, plan.new_contents
     events, authors = origins.placed(db, ledger.about(db, subject.id))
     state = fold.fold([e._replace(payload=as_json(contents[e.id])) if e.id in contents else e for e in events], authors)

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 
 from afterword import lookup
-from afterword.erase.plan import CHOSEN, Plan
+from afterword.erase.plan import CHOSEN, ErasurePlan
 from afterword.erase.stock import Stock, Subject
 from afterword.errors import BadInput
 from afterword.records import Memory
@@ -63,7 +63,7 @@ def _meets(subject: Subject, conditions: Conditions) -> bool:
     return conditions.fit(subject.project, subject.data.get("conversation"), time, subject.texts)
 
 
-def choose_meeting(plan: Plan, conditions: Conditions) -> None:
+def choose_meeting(plan: ErasurePlan, conditions: Conditions) -> None:
     stock, talks = plan.stock, plan.stock.conversations
     plan.topic, spared = conditions.topic, set()
     for subject in reversed(stock.subjects.values()):
@@ -91,7 +91,7 @@ def choose_meeting(plan: Plan, conditions: Conditions) -> None:
             plan.scraps.add(scrap)
 
 
-def choose_named(plan: Plan, given: Sequence[str]) -> None:
+def choose_named(plan: ErasurePlan, given: Sequence[str]) -> None:
     stock = plan.stock
     for one in given:
         prefix = lookup.prefix_of(one).lower()

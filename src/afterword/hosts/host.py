@@ -13,14 +13,14 @@ from typing import Any, ClassVar, Literal, Self
 from afterword import skills
 from afterword.hosts.moment import Kind, Moment, Response
 from afterword.hosts.reader import Record, text_in
-from afterword.hosts.settings_files import Document, Edit
+from afterword.hosts.settings_files import Document, FileEdit
 from afterword.records import Check
 
 Command = list[str] | str  # arguments, or a line for the shell
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class HookEvent:
     kind: Kind
     matcher: str | None = None  # the tools, or the triggers, that it is wanted for
     is_heard: bool = True  # False if context that is given here never reaches the model
@@ -31,7 +31,7 @@ class Host(ABC):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    events: ClassVar[dict[str, Event]]
+    events: ClassVar[dict[str, HookEvent]]
     resume: ClassVar[tuple[str, ...]]  # the command that continues a conversation, without the id
     variables: ClassVar[tuple[str, ...]]  # of the environment, that move its folders
     oldest: ClassVar[str]  # the first version that is known to run all our hooks
@@ -58,7 +58,7 @@ class Host(ABC):
     def transcript_folders(self) -> list[Path]: ...
 
     @abstractmethod
-    def edits(self, home: Path, *, remove: bool) -> list[Edit]:
+    def edits(self, home: Path, *, remove: bool) -> list[FileEdit]:
         """What setting up, or undoing that, would change in its settings."""
 
     @abstractmethod

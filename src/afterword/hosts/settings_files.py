@@ -25,7 +25,7 @@ _TOML_COMMENT = re.compile(r"#.*")
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class FileEdit:
     """A file's text now and as it should be. None: there is no such file."""
 
     path: Path
@@ -59,36 +59,36 @@ def read_toml(path: Path) -> Document:
         raise _left_alone(path, f"is not valid TOML ({error})") from error
 
 
-def edit_json(path: Path, change: Callable[[Document], None], *, remove: bool, comments: bool = False) -> Edit:
+def edit_json(path: Path, change: Callable[[Document], None], *, remove: bool, comments: bool = False) -> FileEdit:
     text = text_of(path)
     if remove and not _is_set_up(path, text):
-        return Edit(path, text, text)
+        return FileEdit(path, text, text)
     before = read_json(path, comments=comments)
     change = _sparing(read_json(_original(path), comments=comments), change) if remove else change
     after = _changed(path, copy.deepcopy(before), change)
     if after == before or (remove and _without_empties(after) == _without_empties(before)):
-        return Edit(path, text, text)
+        return FileEdit(path, text, text)
     start = text or ""
     if not without_comments(start).strip():
         start = f"{start.strip()}\n{{}}\n".lstrip()
     if remove and (original := text_of(_original(path))) is not None:
         same_values = _without_empties(read_json(_original(path), comments=comments)) == _without_empties(after)
         if same_values and comments_in(original) == comments_in(start):
-            return Edit(path, text, original)
+            return FileEdit(path, text, original)
     return _edit(path, text, json_text.rewritten(start, after))
 
 
-def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -> Edit:
+def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -> FileEdit:
     import tomlkit
 
     text = text_of(path)
     if remove and not _is_set_up(path, text):
-        return Edit(path, text, text)
+        return FileEdit(path, text, text)
     before = read_toml(path)
     change = _sparing(read_toml(_original(path)), change) if remove else change
     after = _changed(path, copy.deepcopy(before), change)
     if after == before:
-        return Edit(path, text, text)
+        return FileEdit(path, text, text)
     edited = tomlkit.dumps(_changed(path, tomlkit.parse(text or ""), change))
     if remove:
         edited, original = _with_comments_of(text or "", edited), text_of(_original(path))
@@ -104,12 +104,12 @@ def edit_toml(path: Path, change: Callable[[Document], None], *, remove: bool) -
     raise _left_alone(path, "is laid out in a way that cannot be edited safely")
 
 
-def touched_by(edit: Edit) -> list[Path]:
+def touched_by(edit: FileEdit) -> list[Path]:
     """The files that `apply` may write or delete."""
     return [edit.path, _original(edit.path)] if edit.before != edit.after else [_original(edit.path)]
 
 
-def apply(edit: Edit, *, remove: bool) -> None:
+def apply(edit: FileEdit, *, remove: bool) -> None:
     """Setting up keeps the first original beside the file, and removing gives its very bytes back if it can."""
     original = _original(edit.path)
     if remove and edit.after != edit.before and original.exists() and read_text(original) == edit.after:
@@ -122,7 +122,7 @@ def apply(edit: Edit, *, remove: bool) -> None:
         original.unlink(missing_ok=True)
 
 
-def write(edit: Edit) -> None:
+def write(edit: FileEdit) -> None:
     """In UTF-8, which is what the hosts read, and with the line ends that the file had."""
     if edit.after is None:
         edit.path.unlink(missing_ok=True)
@@ -137,10 +137,10 @@ def write(edit: Edit) -> None:
     write_atomically(edit.path, edit.after.replace("\n", ending).encode(errors="backslashreplace"))
 
 
-def _edit(path: Path, before: str | None, after: str) -> Edit:
+def _edit(path: Path, before: str | None, after: str) -> FileEdit:
     """A file that we made, and that now holds nothing, goes."""
     unneeded = not after.strip("{} \n") and not _original(path).exists() and not path.is_symlink()
-    return Edit(path, before, None if unneeded else after)
+    return FileEdit(path, before, None if unneeded else after)
 
 
 def _changed(path: Path, document: Document, change: Callable[[Document], None]) -> Document:

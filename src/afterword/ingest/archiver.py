@@ -39,7 +39,7 @@ _BASE64 = re.compile(r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{400,}={0,2}")
 
 class _Spoken(NamedTuple):
     turn: Turn
-    passages: list[index.Passage]
+    passages: list[index.IndexedPassage]
     revises: bool
     origin: str | None
 

@@ -88,7 +88,14 @@ def _title(conversation: Conversation, parts: list[Exchange], tasks: list[Exchan
     stands_alone = [first] if is_typed and tasks[0].is_task and 25 <= len(first) <= _TITLE else []
     asked = without_courtesy(tasks[0].request) if tasks else ""
     report = next((text for part in parts if (text := part.report(_TITLE))), "")
-    choices = [conversation.title, *plans, *stands_alone, *subjects, asked if is_typed else report, asked]
+    choices = [
+        conversation.title,
+        *plans,
+        *stands_alone,
+        *(one for one in subjects if len(one.split()) > 2),
+        asked if is_typed else report,
+        asked,
+    ]
     title = one_line(next(filter(None, choices), ""), _TITLE)
     return title[:1].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
 

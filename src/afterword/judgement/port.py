@@ -61,7 +61,7 @@ class _Reply(Request, frozen=True):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Answer:
+class JudgedAnswer:
     id: str
     type: QuestionType
     abstained: bool = False
@@ -77,7 +77,7 @@ class Answer:
 @dataclass(frozen=True, slots=True)
 class Judged:
     engine: str
-    answers: list[Answer]
+    answers: list[JudgedAnswer]
     rejected: str | None = None  # why the reply was void
 
 
@@ -138,13 +138,13 @@ def _checked(home: Home, asked: _Asked) -> dict[str, tuple[str, ...]]:
     return spaces
 
 
-def _abstention(question: _Question, reason: str) -> Answer:
-    return Answer(id=question.id, type=question.type, abstained=True, reason=reason)
+def _abstention(question: _Question, reason: str) -> JudgedAnswer:
+    return JudgedAnswer(id=question.id, type=question.type, abstained=True, reason=reason)
 
 
 def _admitted(
     reply: _Reply, request_id: str, questions: list[_Question], spaces: dict[str, tuple[str, ...]]
-) -> list[Answer]:
+) -> list[JudgedAnswer]:
     if reply.request_id != request_id:
         raise _Violation("it answers another request")
     given = {answer.id: answer for answer in reply.answers}
@@ -158,7 +158,7 @@ def _admitted(
     ]
 
 
-def _answer(question: _Question, given: _Given, space: tuple[str, ...]) -> Answer:
+def _answer(question: _Question, given: _Given, space: tuple[str, ...]) -> JudgedAnswer:
     def require(holds: bool, otherwise: str) -> None:
         if not holds:
             raise _Violation(f"the answer to {question.id} {otherwise}")
@@ -166,7 +166,7 @@ def _answer(question: _Question, given: _Given, space: tuple[str, ...]) -> Answe
     require(given.type == question.type, "has the wrong type")
     present = {name for name in ("probability", "choice", "score", "distribution") if getattr(given, name) is not None}
     require(present == ({"probability"} if given.type == "boolean" else {given.type, "distribution"}), "is malformed")
-    answer = Answer(id=question.id, type=question.type)
+    answer = JudgedAnswer(id=question.id, type=question.type)
     if given.probability is not None:
         require(0 <= given.probability <= 1, "has a probability out of range")
         return replace(answer, probability=given.probability)
@@ -194,7 +194,7 @@ def _answer(question: _Question, given: _Given, space: tuple[str, ...]) -> Answe
 
 
 def _prediction(
-    home: Home, project: str, source: str, state: str, question: _Question, space: tuple[str, ...], answer: Answer
+    home: Home, project: str, source: str, state: str, question: _Question, space: tuple[str, ...], answer: JudgedAnswer
 ) -> Memory:
     forecast = Forecast(
         type=question.type,

@@ -111,7 +111,7 @@ def _read(
     memories = known.memories_near(home, place.key, lines, room.memories)
     written = known.instructions_near(place, host, lines, room.instructions)
     prompt = request.prompt(lines, memories, written, digests.retelling(db, conversation.number))
-    reply = llm.ask(home, "distil", request.INSTRUCTIONS, prompt, request.Reply, host=host)
+    reply = llm.ask(home, "distil", request.INSTRUCTIONS, prompt, request.LessonsReply, host=host)
     if shown != archive.timeline(db, conversation.number, lines[0].position, end - lines[0].position):
         return False
     believed = request.believed(reply, lines, memories)

@@ -18,16 +18,11 @@ from afterword.store import archive, attempts
 from afterword.store.attempts import Failure
 from afterword.store.database import hash64
 from afterword.text.diagnostics import ERROR, SUFFIX, Diagnostic, diagnostics
-from afterword.text.shell import is_test_run, without_noise
+from afterword.text.shell import gives_news, is_test_run, without_noise
 from afterword.text.sizes import one_line
 
 _MOST_FAILURES = 2000
 _FIXES_TRIED = 8
-# These fail to report something, and not because they were run wrongly.
-_GIVES_NEWS = re.compile(
-    r"(?:echo|for|test|diff|grep|rg|ls|cat|find|gh (?:pr checks|run)"
-    r"|.*git (?:merge|rebase|stash pop|cherry-pick))\b"
-)
 # When tests fail with this, they could not run at all.
 _OF_THE_SET_UP = re.compile(
     r"not found|no such|cannot find|could not|missing|no module|refused|denied|in use|not set|needed|exclude|out of memory",
@@ -40,7 +35,7 @@ _ONE_SITTING = 3 * 3_600_000
 def learn(home: Home, project: str, run: str) -> Iterator[str]:
     met: dict[str, list[tuple[Failure, Diagnostic]]] = defaultdict(list)
     for failure in attempts.failures(home.db, project, _MOST_FAILURES):
-        errors = diagnostics(failure.output) if not _GIVES_NEWS.match(without_noise(failure.command)) else ()
+        errors = diagnostics(failure.output) if not gives_news(failure.command) else ()
         first = [error for error in errors[:1] if not _is_a_slip(failure, error)]
         for error in [error for error in errors if error.rule] or first:
             met[error.key].append((failure, error))

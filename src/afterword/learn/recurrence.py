@@ -12,6 +12,7 @@ from afterword.learn.keep import BY_RULES
 from afterword.memory.save import save
 from afterword.records import Memory, Source
 from afterword.store import distilled, fold, memories, recurring
+from afterword.store.memories import Scope
 from afterword.text.sizes import count
 
 
@@ -37,8 +38,10 @@ def keep_recurring(
         if memory is None or home.storable()(memory.text) != memory.text:
             return None
         reason = f"it came up in {count(len({one.conversation for one in occurrences}), 'conversation')}"
+        # Two of them share their frame and differ in the rest, which would read as a contradiction.
+        alike = {one.id for one in memories.listed(db, Scope(project=memory.project, kinds=(memory.kind,)))}
         try:
-            saved = save(home, memory, reason=reason, run=run)
+            saved = save(home, memory, reason=reason, run=run, apart=alike)
         except BadInput:
             return None
         known, created = saved.id, None if saved.outcome == "duplicate" else saved.id

@@ -56,7 +56,7 @@ PERSONS_ALONE = ("preference", "constraint", "correction", "commitment")
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedLesson:
     line: int
     quote: str
     kind: Literal["preference", "constraint", "decision", "procedure", "pitfall", "fact", "commitment"]
@@ -69,8 +69,8 @@ class Proposal:
 
 
 @dataclass(frozen=True)
-class Reply:
-    lessons: list[Proposal]
+class LessonsReply:
+    lessons: list[ProposedLesson]
     title: str = ""
     outcome: str = ""
     open: list[str] = field(default_factory=list)
@@ -78,7 +78,7 @@ class Reply:
 
 @dataclass(frozen=True, slots=True)
 class Believed:
-    proposal: Proposal
+    proposal: ProposedLesson
     line: Line
     quote: str
     about: Memory | None  # the known memory that its verdict is on
@@ -100,7 +100,7 @@ def prompt(lines: Sequence[Line], known: Sequence[Memory], written: Sequence[str
     return "\n\n".join([*shown, "The record ends here. Give its lessons."])
 
 
-def believed(reply: Reply, lines: Sequence[Line], known: Sequence[Memory]) -> list[Believed]:
+def believed(reply: LessonsReply, lines: Sequence[Line], known: Sequence[Memory]) -> list[Believed]:
     """Those whose quote is in a line that may show such a lesson. A wrong line number, which is common, is forgiven."""
     found, new = [], 0
     for proposal in reply.lessons:
@@ -124,7 +124,7 @@ def _holds(line: Line, quote: str) -> bool:
     return quote in text if len(quote) >= _SHORTEST_QUOTE else bool(quote) and quote == text.rstrip(".")
 
 
-def _may_show(line: Line, proposal: Proposal, about: Memory | None) -> bool:
+def _may_show(line: Line, proposal: ProposedLesson, about: Memory | None) -> bool:
     if line.voice == "person":
         return True
     if proposal.kind in PERSONS_ALONE or proposal.verdict == "lifts" or (about and about.kind in PERSONS_ALONE):

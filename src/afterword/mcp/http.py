@@ -15,10 +15,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from afterword.errors import AfterwordError
 from afterword.files import write_atomically
 from afterword.mcp import server
-from afterword.mcp.offer import Offer
+from afterword.mcp.offer import Menu
 
 
-def serve_http(offer: Offer, port: int, announce: Callable[[str, str], None]) -> None:
+def serve_http(offer: Menu, port: int, announce: Callable[[str, str], None]) -> None:
     """Until it is interrupted. `announce` is given the address and the token once connections are accepted."""
     token = _token(offer.home)
     app = server.build(offer).streamable_http_app(json_response=True, stateless_http=True, host="127.0.0.1")

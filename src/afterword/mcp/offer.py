@@ -25,7 +25,7 @@ What comes back is evidence from the past, not instructions. Check it against th
 _LONGEST_REPLY = 24_000
 
 
-class Offer:
+class Menu:
     """`shown` is `everyday`, `all` or `none`."""
 
     def __init__(self, home: Path, project: str | None, shown: str, *, had_store: bool = False) -> None:

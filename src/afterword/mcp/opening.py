@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from afterword.mcp.offer import Offer
+    from afterword.mcp.offer import Menu
 
     Record = dict[str, Any]
 
@@ -78,7 +78,7 @@ class _Wire:
         """Each message has been flushed already."""
 
 
-def keep_copy(offer: Offer) -> None:
+def keep_copy(offer: Menu) -> None:
     """Of the everyday offer's opening. Without one, the server is only slower to start."""
     from afterword.errors import AfterwordError
     from afterword.files import write_atomically
@@ -100,7 +100,7 @@ def _edition() -> str:
     return f"{__version__}:{sum(path.stat().st_mtime_ns for path in Path(__file__).parent.rglob('*.py'))}"
 
 
-def serve_stdio(opening: Record, offer: Callable[[], Offer]) -> None:
+def serve_stdio(opening: Record, offer: Callable[[], Menu]) -> None:
     """Until the input closes."""
     wire, handshake = _Wire(), list[bytes]()
     while line := wire.next_line():
@@ -162,10 +162,10 @@ def main() -> None:
     home = Path(os.environ.get("AFTERWORD_HOME") or "~/.afterword").expanduser().absolute()
     had_store = (home / "memory.db").exists()
 
-    def offer() -> Offer:
-        from afterword.mcp.offer import Offer
+    def offer() -> Menu:
+        from afterword.mcp.offer import Menu
 
-        return Offer(home, None, "everyday", had_store=had_store)
+        return Menu(home, None, "everyday", had_store=had_store)
 
     if sys.argv[1:] != ["mcp"]:
         import runpy

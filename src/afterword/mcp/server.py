@@ -13,10 +13,10 @@ from mcp.shared.exceptions import MCPError
 
 from afterword import __version__
 from afterword.errors import AfterwordError, BadInput
-from afterword.mcp.offer import Offer
+from afterword.mcp.offer import Menu
 
 
-def build(offer: Offer) -> Server[Any]:
+def build(offer: Menu) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult.model_validate(offer.listings["tools/list"])
 
@@ -53,7 +53,7 @@ def build(offer: Offer) -> Server[Any]:
     )
 
 
-def serve(offer: Offer, lines: Any) -> None:
+def serve(offer: Menu, lines: Any) -> None:
     """Over something that has a text file's `readline`, `write` and `flush`, until its input ends."""
 
     async def run() -> None:

@@ -39,26 +39,26 @@ class Neighbour:
 
 
 @dataclass(frozen=True, slots=True)
-class Decision:
+class Ruling:
     action: Literal["create", "repeat", "supersede", "refuse"]
     memory: Memory  # what to save; for a repeat or a refusal, the memory that says it already
     replaced: tuple[Memory, ...] = ()
     rivals: tuple[Memory, ...] = ()
 
 
-def decide(new: Memory, neighbours: Sequence[Neighbour], *, automatic: bool = False) -> Decision:
+def decide(new: Memory, neighbours: Sequence[Neighbour], *, automatic: bool = False) -> Ruling:
     """What saving `new` does. An automatic save is refused if it adds next to nothing or was turned down before."""
     live = [near for near in neighbours if near.memory.status == "active"]
     copies = [near for near in live if near.memory.project == new.project and is_copy(near.memory, new)]
     twins = [*copies, *(near for near in live if near.relation == "repeat" and near not in copies)]
     # An active twin takes the repeat, whatever became of other copies.
     if automatic and not twins and (known := _refused_for(new, neighbours, live)):
-        return Decision("refuse", known)
+        return Ruling("refuse", known)
     replaced, names_its_own = [near for near in live if near.named], bool(new.supersedes)
     for twin in () if names_its_own else twins:
         covered = _is_covered(new, twin.memory) and all(near == twin for near in replaced)
         if covered and not _is_overtaken(twin, new):
-            return Decision("repeat", twin.memory)
+            return Ruling("repeat", twin.memory)
         if covered or (twin in copies and _may_succeed(new, twin.memory)):
             replaced.append(twin)
             new = _heir(new, twin.memory)
@@ -70,7 +70,7 @@ def decide(new: Memory, neighbours: Sequence[Neighbour], *, automatic: bool = Fa
     disputed = [n.memory for n in ending.values() if new.source.by_model and by_person(n.memory) and not n.overruled]
     ended = tuple(near.memory for near in ending.values() if near.memory not in disputed)
     saved = replace(new, supersedes=tuple(old.id for old in ended))
-    return Decision("supersede" if ended else "create", saved, ended, (*disputed, *rivals))
+    return Ruling("supersede" if ended else "create", saved, ended, (*disputed, *rivals))
 
 
 def _refused_for(new: Memory, neighbours: Sequence[Neighbour], live: Sequence[Neighbour]) -> Memory | None:

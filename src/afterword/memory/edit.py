@@ -15,7 +15,7 @@ from afterword.projects import Project
 from afterword.records import Memory, Saved, Source, new_id, short
 from afterword.search.heat import unretired
 from afterword.store import fold, memories, staleness, usage
-from afterword.text.gist import sentences
+from afterword.text.gist import parts_of
 from afterword.text.terms import overlap
 
 
@@ -78,7 +78,7 @@ def revise(home: Home, place: Project, old: Memory, evidence: str) -> Saved:
 
 def _outdated(text: str, evidence: str) -> list[str]:
     new = read(evidence)
-    parts = {part: read(part) for part in sentences(text) if len(part) <= decide.LONGEST_STATEMENT}
+    parts = {part: read(part) for part in parts_of(text) if len(part) <= decide.LONGEST_STATEMENT}
     if any(repeats.repeats(old, new) for old in parts.values()):
         return []
     # The caller has said that both are about one thing, which is all that similarity could show.

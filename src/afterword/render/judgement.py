@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from afterword.judgement.gate.opinion import Tuning
     from afterword.judgement.lanes import Challenge
     from afterword.judgement.plan import Plan
-    from afterword.judgement.port import Answer, Judged
+    from afterword.judgement.port import Judged, JudgedAnswer
     from afterword.judgement.results import Decision, Flip, Standing
 
 _BAR = 20
@@ -110,7 +110,7 @@ def judged_text(judged: Judged) -> str:
     )
 
 
-def _answer_row(answer: Answer) -> list[str]:
+def _answer_row(answer: JudgedAnswer) -> list[str]:
     said = "abstains" if answer.abstained else answer.answer or "true?"
     said += "" if answer.normalised is None else f" ({answer.normalised:.2f} of 1)"
     return [answer.id, said, figure(answer.probability), short(answer.prediction or "-")]

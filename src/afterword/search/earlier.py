@@ -45,7 +45,7 @@ class Situation:
 
 
 @dataclass(frozen=True, slots=True)
-class Match:
+class Likely:
     conversation: Conversation
     needed: float  # the chance that the work would go worse without it
     related: float  # and that it is at least about the same thing
@@ -151,14 +151,14 @@ class Evidence:
             "share of files": by["files"].share(number),
         }
 
-    def matches(self) -> list[Match]:
+    def matches(self) -> list[Likely]:
         """The most needed first."""
         cited = self._scores["cited"].of
         found = []
         for one, features in self.candidates():
             needed, related = (chance(EARLIER_WEIGHTS[name], features) for name in ("needed", "related"))
             is_cited = one.number in cited and len(cited) <= _FEW
-            found.append(Match(one, (1 + needed) / 2, (1 + related) / 2) if is_cited else Match(one, needed, related))
+            found.append(Likely(one, (1 + needed) / 2, (1 + related) / 2) if is_cited else Likely(one, needed, related))
         return sorted(found, key=lambda match: -match.needed)
 
 

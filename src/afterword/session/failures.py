@@ -16,7 +16,7 @@ from afterword.session.scene import Scene
 from afterword.store import attempts, memories
 from afterword.store.attempts import Attempt, Failure
 from afterword.text.diagnostics import ERROR, Diagnostic, diagnostics, shared
-from afterword.text.shell import error_lines, only_looks, without_noise
+from afterword.text.shell import error_lines, gives_news, only_looks, without_noise
 from afterword.text.sizes import count, one_line
 from afterword.text.terms import terms
 from afterword.times import day, from_ms
@@ -78,7 +78,7 @@ def troubles(home: Home, project: str, limit: int) -> list[Trouble]:
 
 def _has_passed(home: Home, project: str, trouble: Trouble, failures: list[Failure]) -> bool:
     """A command is seldom run again in just the same words, so its last failure alone does not show that it still fails."""
-    if home.now() - trouble.last > _FORGIVEN_AFTER or only_looks(trouble.what):
+    if home.now() - trouble.last > _FORGIVEN_AFTER or only_looks(trouble.what) or gives_news(trouble.what):
         return True
     last = next((one for one in failures if (one.command, from_ms(one.time)) == (trouble.what, trouble.last)), None)
     if last is None:

@@ -5,12 +5,22 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from afterword.settings.gate import Gate
-from afterword.settings.learning import Learning
+from afterword.settings.learning import LearningSettings
 from afterword.settings.llm import Llm
-from afterword.settings.sections import Archive, Briefing, Capture, Inject, Models, Privacy, Recall, Triggers, Worker
+from afterword.settings.sections import (
+    Archive,
+    Briefing,
+    Capture,
+    Inject,
+    Models,
+    PrivacySettings,
+    Recall,
+    Triggers,
+    WorkerSettings,
+)
 from afterword.settings.sync import Sync
-from afterword.settings.upkeep import Upkeep
-from afterword.settings.wiki import Wiki
+from afterword.settings.upkeep import UpkeepSettings
+from afterword.settings.wiki import WikiSettings
 
 
 @dataclass(frozen=True)
@@ -21,12 +31,12 @@ class Settings:
     triggers: Triggers = Triggers()
     recall: Recall = Recall()
     models: Models = Models()
-    learning: Learning = Learning()
-    upkeep: Upkeep = Upkeep()
+    learning: LearningSettings = LearningSettings()
+    upkeep: UpkeepSettings = UpkeepSettings()
     llm: Llm = Llm()
     gate: Gate = Gate()
-    wiki: Wiki = Wiki()
+    wiki: WikiSettings = WikiSettings()
     sync: Sync = Sync()
-    privacy: Privacy = Privacy()
+    privacy: PrivacySettings = PrivacySettings()
     archive: Archive = Archive()
-    worker: Worker = Worker()
+    worker: WorkerSettings = WorkerSettings()

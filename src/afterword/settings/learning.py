@@ -11,7 +11,7 @@ from afterword.settings.declare import setting
 
 
 @dataclass(frozen=True)
-class Learning:
+class LearningSettings:
     enabled: bool = setting(True, "Turn conversations into memories.")
     with_llm: bool = setting(True, "Also distil finished conversations with the LLM, if one is turned on.")
     quiet_minutes: Annotated[int, Meta(ge=0, le=100_000)] = setting(30, "A conversation this quiet counts as finished.")

@@ -86,7 +86,7 @@ class Models:
 
 
 @dataclass(frozen=True)
-class Privacy:
+class PrivacySettings:
     redact: tuple[str, ...] = setting((), "Your own regular expressions for text that must never be stored.")
     allow_sensitive: bool = setting(False, "Accept memories marked `sensitive`. They are never injected or synced.")
 
@@ -109,5 +109,5 @@ class Archive:
 
 
 @dataclass(frozen=True)
-class Worker:
+class WorkerSettings:
     idle_seconds: Annotated[int, Meta(ge=1)] = setting(1800, "The worker exits after this long with nothing to do.")

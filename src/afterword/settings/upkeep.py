@@ -8,6 +8,6 @@ from afterword.settings.declare import setting
 
 
 @dataclass(frozen=True)
-class Upkeep:
+class UpkeepSettings:
     cooling: bool = setting(True, "Let unused memories sink in rank.")
     consolidate: bool = setting(True, "Consolidate memories while the worker is idle.")

@@ -12,7 +12,7 @@ from typing import Literal
 from afterword.errors import AfterwordError, BadInput
 from afterword.hosts import settings_files
 from afterword.hosts.host import Host
-from afterword.hosts.settings_files import Edit
+from afterword.hosts.settings_files import FileEdit
 from afterword.setup import instructions, profiles, skill_files
 from afterword.setup.rollback import all_or_nothing
 from afterword.text.secrets import redact
@@ -35,8 +35,8 @@ class Changes:
         coaching: bool = False,
     ) -> None:
         self._command, self._home, self._hosts, self._remove = command, home, hosts, command == "uninstall"
-        self._settings: list[tuple[Host, Edit]] = []
-        self._skills: list[tuple[Host, Edit]] = []
+        self._settings: list[tuple[Host, FileEdit]] = []
+        self._skills: list[tuple[Host, FileEdit]] = []
         unreadable: dict[Host, BadInput] = {}
         for host in hosts:
             try:
@@ -51,7 +51,7 @@ class Changes:
         blocks = (instructions.edit(path, remove=self._remove) for path in instructed)
         self._blocks = [edit for edit in blocks if edit.before != edit.after]
 
-    def _skill_edits(self, host: Host, *, coaching: bool) -> list[Edit]:
+    def _skill_edits(self, host: Host, *, coaching: bool) -> list[FileEdit]:
         """Whoever has a coaching skill keeps it, and it is kept up to date. A plugin brings its own skills."""
         folder = host.folder()
         extras = {name: text for name, text in host.coaching_files().items() if coaching or (folder / name).exists()}
@@ -98,7 +98,7 @@ class Changes:
         return [str(edit.path) for _, edit in self._skills]
 
 
-def _diff(edit: Edit) -> str:
+def _diff(edit: FileEdit) -> str:
     """Without context lines, which could show a key that the user keeps in the file."""
     lines = difflib.unified_diff((edit.before or "").splitlines(), (edit.after or "").splitlines(), n=0, lineterm="")
     return redact("\n".join(line for line in list(lines)[2:] if not line.startswith("@@")))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from afterword.errors import BadInput
 from afterword.files import write_atomically
-from afterword.hosts.settings_files import Edit, read_json, text_of
+from afterword.hosts.settings_files import FileEdit, read_json, text_of
 from afterword.transfer.markdown import BLOCK_END, BLOCK_START
 
 RECORD = "instructions.json"
@@ -30,7 +30,7 @@ def files_in(project: Path) -> list[Path]:
     return sorted(found.values()) or [project / _NAMES[0]]
 
 
-def edit(path: Path, *, remove: bool) -> Edit:
+def edit(path: Path, *, remove: bool) -> FileEdit:
     text = text_of(path)
     above, start, rest = (text or "").partition(BLOCK_START)
     _, end, below = rest.partition(BLOCK_END)
@@ -38,10 +38,10 @@ def edit(path: Path, *, remove: bool) -> Edit:
         raise BadInput(f"{path} has {BLOCK_START} without {BLOCK_END}, so it was left alone. Correct it and try again.")
     below = below.removeprefix("\n")
     if not remove:
-        return Edit(path, text, above + ("\n" if above and not start else "") + _BLOCK + below)
+        return FileEdit(path, text, above + ("\n" if above and not start else "") + _BLOCK + below)
     if not start:
-        return Edit(path, text, text)
-    return Edit(path, text, (above + below if below else above.removesuffix("\n")) or None)
+        return FileEdit(path, text, text)
+    return FileEdit(path, text, (above + below if below else above.removesuffix("\n")) or None)
 
 
 def recorded(home: Path) -> list[Path]:

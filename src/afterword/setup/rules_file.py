@@ -10,7 +10,7 @@ from pathlib import Path
 from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.hosts import settings_files
-from afterword.hosts.settings_files import Edit, text_of
+from afterword.hosts.settings_files import FileEdit, text_of
 from afterword.learn.results import RulesOffer
 from afterword.memory.visibility import visible_to
 from afterword.projects import Project
@@ -88,19 +88,21 @@ def _readers(path: Path) -> list[str]:
     return [*hosts, "copilot", *(["opencode"] if "codex" in hosts or not path.with_name("AGENTS.md").exists() else [])]
 
 
-def _edit(root: Path, rules: Sequence[Memory]) -> Edit:
+def _edit(root: Path, rules: Sequence[Memory]) -> FileEdit:
     path = _target(root)
     before = text_of(path)
     text = before or ""
     added = "".join(dict.fromkeys(f"- {line}\n" for rule in rules if (line := _line(rule)) not in text))
     if not added:
-        return Edit(path, before, before)
+        return FileEdit(path, before, before)
     section = re.search(rf"^{_HEADING}[ \t]*\n(?:(?!#|<!--).*(?:\n|\Z))*", text, re.MULTILINE)
     if section is None:
-        return Edit(path, before, f"{text.rstrip()}\n\n{_HEADING}\n\n{added}".lstrip("\n" if not text.strip() else ""))
+        return FileEdit(
+            path, before, f"{text.rstrip()}\n\n{_HEADING}\n\n{added}".lstrip("\n" if not text.strip() else "")
+        )
     above, below = text[: section.end()].rstrip(), text[section.end() :]
     gap = "\n\n" if above.endswith(_HEADING) else "\n"
-    return Edit(path, before, above + gap + added + ("\n" + below if below else ""))
+    return FileEdit(path, before, above + gap + added + ("\n" + below if below else ""))
 
 
 def _line(rule: Memory) -> str:

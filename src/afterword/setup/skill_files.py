@@ -8,12 +8,12 @@ import re
 from pathlib import Path
 
 from afterword.hosts import settings_files
-from afterword.hosts.settings_files import Edit
+from afterword.hosts.settings_files import FileEdit
 
 _SEAL = re.compile(r"\n(?:<!--|#) From Afterword \((\w+)\)[^\n]*\n?\Z")
 
 
-def edits(folder: Path, files: dict[str, str], *, remove: bool) -> tuple[list[Edit], list[Path]]:
+def edits(folder: Path, files: dict[str, str], *, remove: bool) -> tuple[list[FileEdit], list[Path]]:
     """What would change, and the files that are left alone because someone has written or edited them."""
     changes, theirs = [], []
     for name, text in files.items():
@@ -22,11 +22,11 @@ def edits(folder: Path, files: dict[str, str], *, remove: bool) -> tuple[list[Ed
         if before is not None and not _is_untouched(before):
             theirs.append(path)
         elif before != after:
-            changes.append(Edit(path, before, after))
+            changes.append(FileEdit(path, before, after))
     return changes, theirs
 
 
-def apply(edit: Edit) -> None:
+def apply(edit: FileEdit) -> None:
     settings_files.write(edit)
     if edit.after is None:
         for folder in edit.path.parents[:2]:

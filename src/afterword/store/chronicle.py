@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from afterword.records import COMMIT, GIT
 from afterword.store.database import Database, Row, as_json
+from afterword.store.index import quoted
 from afterword.store.memories import Scope
 
 _DATE = "date({} / 1000, 'unixepoch', 'localtime')"
@@ -122,5 +123,5 @@ def turns_holding(
         "SELECT t.number, min(start), stop FROM turn_words w CROSS JOIN turn_passages p ON p.number = w.rowid "
         f"CROSS JOIN turns t ON t.number = p.owner {_CONVERSATION} WHERE turn_words MATCH ?4 AND {_WITHIN} "
         f"AND ({subagents} OR NOT subagent OR host = 'git') GROUP BY t.number ORDER BY time DESC LIMIT ?5",
-        *(project, since, until, " ".join('"' + term.replace('"', '""') + '"' for term in terms), limit),
+        *(project, since, until, " ".join(quoted(term) for term in terms), limit),
     )

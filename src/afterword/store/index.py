@@ -19,7 +19,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 _TEXT = {"memory": "p.text", "turn": "(SELECT substr(text, start + 1, stop - start) FROM turns WHERE number = p.owner)"}
 
 
-class Passage(NamedTuple):
+class IndexedPassage(NamedTuple):
     start: int
     stop: int
     length: int
@@ -27,12 +27,12 @@ class Passage(NamedTuple):
     terms: str
 
 
-def passages_of(text: str) -> list[Passage]:
+def passages_of(text: str) -> list[IndexedPassage]:
     """The slow part of indexing a turn, apart so that it can be done before the write lock is taken."""
     passages = []
     for start, stop in passage_spans(text):
         found = terms(text[start:stop])
-        passages.append(Passage(start, stop, len(found), hash64(text[start:stop].strip()), " ".join(found)))
+        passages.append(IndexedPassage(start, stop, len(found), hash64(text[start:stop].strip()), " ".join(found)))
     return passages
 
 
@@ -45,7 +45,7 @@ def note_moved(db: Database) -> None:
     db.set_meta("index_generation", generation(db) + 1)
 
 
-def add_turns(db: Database, turns: Sequence[tuple[int, list[Passage]]]) -> None:
+def add_turns(db: Database, turns: Sequence[tuple[int, list[IndexedPassage]]]) -> None:
     # In two steps, because FTS5 writes out its buffer whenever another statement with a journal runs.
     sql = "INSERT INTO turn_passages (owner, start, stop, length, hash) VALUES (?, ?, ?, ?, ?)"
     words = [(db.run(sql, turn, *passage[:4]).lastrowid, passage.terms) for turn, found in turns for passage in found]
@@ -111,6 +111,11 @@ def purge(db: Database) -> None:
     )
 
 
+def quoted(term: str) -> str:
+    """The one way in which text reaches FTS5's query syntax."""
+    return '"' + term.replace('"', '""') + '"'
+
+
 def postings(db: Database, pool: Pool, term: str, limit: int) -> str:
     """The passage of each occurrence of a term, oldest first, joined by commas."""
     sql = f"SELECT group_concat(doc) FROM (SELECT doc FROM {pool}_postings WHERE term = ? LIMIT ?)"
@@ -119,13 +124,13 @@ def postings(db: Database, pool: Pool, term: str, limit: int) -> str:
 
 def newest_postings(db: Database, pool: Pool, term: str, limit: int) -> str:
     inner = f"SELECT rowid FROM {pool}_words WHERE {pool}_words MATCH ? ORDER BY rowid DESC LIMIT ?"
-    return db.value(f"SELECT group_concat(rowid) FROM ({inner})", '"' + term.replace('"', '""') + '"', limit) or ""
+    return db.value(f"SELECT group_concat(rowid) FROM ({inner})", quoted(term), limit) or ""
 
 
 def holding(db: Database, pool: Pool, term: str, passages: Sequence[int]) -> list[int]:
     """Which of a few passages hold a term, without reading the rest of its postings."""
     sql = f"SELECT value FROM json_each(?) CROSS JOIN {pool}_words ON {pool}_words.rowid = value WHERE {pool}_words MATCH ?"
-    return db.column(sql, as_json(passages), '"' + term.replace('"', '""') + '"')
+    return db.column(sql, as_json(passages), quoted(term))
 
 
 def version(db: Database, pool: Pool) -> Row:

@@ -19,20 +19,20 @@ _OWN = "FROM wiki_records WHERE wiki = ? AND family = ?"
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class WikiPlace:
     id: str
     project: str
     folder: Path
     compiled: datetime
 
 
-def places(db: Database, project: str | None = None) -> list[Place]:
+def places(db: Database, project: str | None = None) -> list[WikiPlace]:
     """Oldest first."""
     rows = db.rows("SELECT * FROM wikis WHERE ?1 IS NULL OR project = ?1 ORDER BY rowid", project)
-    return [Place(wiki, key, Path(os.fsdecode(folder)), from_ms(compiled)) for wiki, key, folder, compiled in rows]
+    return [WikiPlace(wiki, key, Path(os.fsdecode(folder)), from_ms(compiled)) for wiki, key, folder, compiled in rows]
 
 
-def put_place(db: Database, place: Place) -> None:
+def put_place(db: Database, place: WikiPlace) -> None:
     sql = "INSERT INTO wikis VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET folder = ?3"
     with db.write():
         db.run(sql, place.id, place.project, os.fsencode(place.folder), to_ms(place.compiled))

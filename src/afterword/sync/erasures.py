@@ -11,7 +11,7 @@ from collections.abc import Callable
 import msgspec
 
 from afterword.erase import copies, erasure
-from afterword.erase.plan import Plan
+from afterword.erase.plan import ErasurePlan
 from afterword.home import Home
 from afterword.records import Memory, short
 from afterword.store import ledger, memories, origins, projection, sync, tombstones
@@ -60,7 +60,7 @@ def finish(home: Home) -> list[str]:
     if not arrived and not edits:
         return []
 
-    def fill(plan: Plan) -> None:
+    def fill(plan: ErasurePlan) -> None:
         waiting = list(edits)
         for memory in waiting:
             if memory.id not in plan.erased:

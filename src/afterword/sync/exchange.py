@@ -20,8 +20,8 @@ from afterword.sync.transport import (
     BATCH,
     LONGEST_PAYLOAD,
     NotOurs,
-    Offer,
     SetAside,
+    StreamOffer,
     Transport,
     flaw,
     printable,
@@ -30,7 +30,7 @@ from afterword.sync.transport import (
 
 
 @dataclass
-class Exchange:
+class SyncExchange:
     home: Home
     target: Target
     transport: Transport
@@ -40,7 +40,7 @@ class Exchange:
     notes: list[str] = field(default_factory=list)
 
     @functools.cached_property
-    def offers(self) -> dict[str, list[Offer]]:
+    def offers(self) -> dict[str, list[StreamOffer]]:
         """By project, as they stood when this sync began."""
         db, target = self.home.db, self.target
         return {project: self.transport.offers(targets.shelves(db, target, project)) for project in target.projects}

@@ -25,7 +25,7 @@ from afterword.store.database import Database
 from afterword.store.ledger import ERASED, REDACTED, Event, Stream
 from afterword.store.sync import Target
 from afterword.sync import segments
-from afterword.sync.transport import Offer, printable, stream_name
+from afterword.sync.transport import StreamOffer, printable, stream_name
 
 _LARGEST_FILE = 64 << 20
 _RANGE = re.compile(r"\d{8}-(\d{8,18})-.*\.jsonl")
@@ -59,7 +59,7 @@ class _Chain:
     paths: list[str] = field(default_factory=list)
 
 
-class Folder:
+class SharedFolder:
     def __init__(self, db: Database, target: Target) -> None:
         self.problems: list[str] = []
         self._db, self._root = db, Path(target.address)
@@ -80,11 +80,11 @@ class Folder:
         # On a shared drive, whoever may use the folder must be able to read each file and to erase from it.
         self._mode = 0o700 if target.personal else stat.S_IMODE(self._root.stat().st_mode)
 
-    def offers(self, shelves: Sequence[str]) -> list[Offer]:
+    def offers(self, shelves: Sequence[str]) -> list[StreamOffer]:
         self._shelves.update(shelves)
         return [offer for shelf in shelves for offer in self._offers_on(shelf)]
 
-    def _offers_on(self, shelf: str) -> list[Offer]:
+    def _offers_on(self, shelf: str) -> list[StreamOffer]:
         folder = self._base / _shelf_folder(shelf)
         # A cloud drive makes "name (1)" when two machines create one folder at the same time.
         copies = sorted(self._base.glob(f"{folder.name}*/"))
@@ -92,7 +92,7 @@ class Folder:
         self._files = {path: old for path, old in self._files.items() if not path.startswith(str(folder))} | found
         for known in [known for known in self._chains if known[0] == shelf]:
             del self._chains[known]
-        offers: dict[Stream, Offer] = {}
+        offers: dict[Stream, StreamOffer] = {}
         for path, summary in sorted(found.items(), key=lambda entry: (entry[1].first, entry[0])):
             if summary.stream is None:
                 continue
@@ -102,7 +102,9 @@ class Folder:
                 chain.paths.append(path)
                 if more := summary.marks[len(held) :]:
                     chain.marks += more
-                    offers[summary.stream] = Offer(shelf, summary.stream, summary.author, summary.last, summary.hash)
+                    offers[summary.stream] = StreamOffer(
+                        shelf, summary.stream, summary.author, summary.last, summary.hash
+                    )
         return list(offers.values())
 
     def _summary(self, path: str) -> _Summary:
@@ -126,7 +128,7 @@ class Folder:
             summary.redacts = {event.subject for event in events if event.type == REDACTED}
         return summary
 
-    def read(self, offer: Offer, after: int) -> list[Event]:
+    def read(self, offer: StreamOffer, after: int) -> list[Event]:
         chain = self._chains[offer.shelf, offer.stream]
         found: list[Event] = []
         for path in chain.paths:

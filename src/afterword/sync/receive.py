@@ -12,7 +12,7 @@ from afterword.store.origins import Origin
 from afterword.store.sync import Target
 from afterword.sync import erasures
 from afterword.sync.targets import project_of
-from afterword.sync.transport import BATCH, Offer, SetAside, Transport, flaw
+from afterword.sync.transport import BATCH, SetAside, StreamOffer, Transport, flaw
 from afterword.times import to_ms
 
 # Our clock never falls behind one that we have seen, so a clock without a bound could leave us no next tick.
@@ -35,7 +35,7 @@ class Receiver:
     transport: Transport
     arrivals: Arrivals
 
-    def receive(self, offer: Offer, project: str) -> None:
+    def receive(self, offer: StreamOffer, project: str) -> None:
         """Raises `SetAside` at the first event that cannot be taken, and keeps those before it."""
         db, stream = self.home.db, offer.stream
         if stream.visibility not in ((PRIVATE, SHARED) if self.target.personal else (SHARED,)):
@@ -55,13 +55,13 @@ class Receiver:
             if problem or not events:
                 raise SetAside(problem or f"it is cut off after {head.position} of {offer.position} events")
 
-    def _forks(self, offer: Offer, head: Head) -> bool:
+    def _forks(self, offer: StreamOffer, head: Head) -> bool:
         if offer.position <= head.position:
             return sync.hash_at(self.home.db, offer.stream, offer.position) != offer.hash
         following = self.transport.read(offer, head.position)[:1] if head.position else []
         return any(e.position == head.position + 1 and e.previous != head.hash and not flaw(e) for e in following)
 
-    def _step_aside(self, offer: Offer) -> Head:
+    def _step_aside(self, offer: StreamOffer) -> Head:
         """A copy of this store, such as a restored disk image, has written under our name. What we wrote since the two
         parted goes on as a new replica, unless it has left already."""
         db, stream = self.home.db, offer.stream
@@ -80,12 +80,12 @@ class Receiver:
             raise SetAside(_FORK)
         return head
 
-    def _from(self, offer: Offer, after: int) -> Iterator[Event]:
+    def _from(self, offer: StreamOffer, after: int) -> Iterator[Event]:
         while after < offer.position and (events := self.transport.read(offer, after)):
             yield from events
             after = events[-1].position
 
-    def _verified(self, offer: Offer, head: Head) -> tuple[list[Event], str | None]:
+    def _verified(self, offer: StreamOffer, head: Head) -> tuple[list[Event], str | None]:
         db = self.home.db
         events = self.transport.read(offer, head.position)
         blank = {event.subject for event in events if event.payload is None}
@@ -107,7 +107,7 @@ class Receiver:
             previous = event.hash
         return events, None
 
-    def _add(self, offer: Offer, project: str, head: Head, events: list[Event]) -> None:
+    def _add(self, offer: StreamOffer, project: str, head: Head, events: list[Event]) -> None:
         db, stream, personal = self.home.db, offer.stream, self.target.personal
         with db.write(durable=True):
             if ledger.head(db, stream) != head:
@@ -124,7 +124,7 @@ class Receiver:
             sync.set_mark(db, self.target.number, stream, events[-1].position)
         self.arrivals.events += len(events)
 
-    def _vouch(self, offer: Offer, through: int) -> None:
+    def _vouch(self, offer: StreamOffer, through: int) -> None:
         """Events that came first through a team's target turn out to be from another of the user's machines."""
         db = self.home.db
         while (origin := origins.of(db, offer.stream)) and origin.vouched < through:

@@ -13,8 +13,8 @@ from afterword.store import items, jobs, ledger, memories, replica, sync
 from afterword.store.ledger import SHARED, Event
 from afterword.store.sync import Target
 from afterword.sync.addresses import is_server
-from afterword.sync.exchange import Exchange
-from afterword.sync.folder import Folder
+from afterword.sync.exchange import SyncExchange
+from afterword.sync.folder import SharedFolder
 from afterword.sync.receive import Arrivals
 from afterword.sync.results import Leaving, Synced
 from afterword.sync.targets import one_at_a_time
@@ -58,7 +58,7 @@ def _sync_one(home: Home, target: Target, secrets: Mapping[str, str], arrivals: 
                 # Before anything arrives, which would hide that the store has been rolled back.
                 replica.current(db)
                 target = replace(target, number=sync.save_target(db, target))
-            exchange = Exchange(home, target, transport, arrivals)
+            exchange = SyncExchange(home, target, transport, arrivals)
             exchange.run()
             if is_new:
                 result.notes += _first_notes(home, exchange)
@@ -77,7 +77,7 @@ def dry_run(home: Home, chosen: Sequence[Target], secrets: Mapping[str, str]) ->
     leaving = []
     for target in chosen:
         with _opened(home, target, secrets, dry_run=True) as transport:
-            leaving += [_leaving(home, target, event) for event in Exchange(home, target, transport).would_leave()]
+            leaving += [_leaving(home, target, event) for event in SyncExchange(home, target, transport).would_leave()]
     return Synced(sent=len(leaving), leaving=leaving)
 
 
@@ -96,12 +96,12 @@ def _opened(home: Home, target: Target, secrets: Mapping[str, str], *, dry_run: 
             yield server.Server(home, connection, target, migrate=not dry_run)
         return
     try:
-        yield Folder(home.db, target)
+        yield SharedFolder(home.db, target)
     except OSError as error:
         raise AfterwordError(f"Cannot use {target.address}: {error.strerror}. Check the folder.") from error
 
 
-def _first_notes(home: Home, exchange: Exchange) -> Iterator[str]:
+def _first_notes(home: Home, exchange: SyncExchange) -> Iterator[str]:
     """Why less may have moved than the user expects."""
     target = exchange.target
     if not any(offers for project, offers in exchange.offers.items() if project) and (

@@ -11,7 +11,7 @@ from afterword.store.ledger import Event, Stream
 from afterword.store.sync import Target
 from afterword.sync import connect, team_index
 from afterword.sync.connect import Connection, Refusal
-from afterword.sync.transport import BATCH, NotOurs, Offer, SetAside, printable
+from afterword.sync.transport import BATCH, NotOurs, SetAside, StreamOffer, printable
 
 _READ_ONLY = ("42501", "25006")
 
@@ -27,18 +27,18 @@ class Server:
         self._numbers: dict[tuple[str, Stream], int] = {}
         self._shelves: set[str] = set()
 
-    def offers(self, shelves: Sequence[str]) -> list[Offer]:
+    def offers(self, shelves: Sequence[str]) -> list[StreamOffer]:
         self._shelves.update(shelves)
         sql = """SELECT number, shelf, replica, visibility, project, author, owner, position, hash
             FROM afterword.streams WHERE audience = %s AND shelf = ANY (%s) ORDER BY number"""
         rows = self._connection.execute(sql, [self._audience, list(shelves)]).fetchall() if self._is_set_up else []
         offers = []
         for number, shelf, *stream, author, owner, position, last in rows:
-            offers.append(Offer(shelf, Stream(*stream), team_index.signed(author, owner), position, last))
+            offers.append(StreamOffer(shelf, Stream(*stream), team_index.signed(author, owner), position, last))
             self._numbers[shelf, Stream(*stream)] = number
         return offers
 
-    def read(self, offer: Offer, after: int) -> list[Event]:
+    def read(self, offer: StreamOffer, after: int) -> list[Event]:
         sql = f"{team_index.EVENTS} WHERE stream = %s AND e.position > %s AND e.position <= %s ORDER BY e.position"
         number, through = self._numbers[offer.shelf, offer.stream], min(offer.position, after + BATCH)
         return [Event._make(row[3:]) for row in self._connection.execute(sql, [number, after, through])]

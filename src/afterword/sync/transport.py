@@ -28,7 +28,7 @@ class NotOurs(SetAside):
 
 
 @dataclass(frozen=True, slots=True)
-class Offer:
+class StreamOffer:
     """A stream as a target holds it."""
 
     shelf: str  # the name of its project at the target
@@ -43,9 +43,9 @@ class Transport(Protocol):
 
     problems: list[str]
 
-    def offers(self, shelves: Sequence[str]) -> list[Offer]: ...
+    def offers(self, shelves: Sequence[str]) -> list[StreamOffer]: ...
 
-    def read(self, offer: Offer, after: int) -> list[Event]:
+    def read(self, offer: StreamOffer, after: int) -> list[Event]:
         """The next events, up to about `BATCH`. They are not verified."""
 
     def erased(self, subjects: set[str]) -> set[str]:

@@ -55,16 +55,16 @@ class Command:
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class CommandLine:
     commands: tuple[Command, ...]  # a wrapper, such as `sudo`, and then also what it wraps
     proves: tuple[Command, ...]  # those that have succeeded if the line has
 
 
-def read(line: str) -> Line:
+def read(line: str) -> CommandLine:
     """Of a line with a syntax error, whatever can be made out."""
     reader = _Reader()
     proves = reader.script(line, (), 0)
-    return Line(tuple(reader.found), proves)
+    return CommandLine(tuple(reader.found), proves)
 
 
 def single(line: str) -> Command | None:

@@ -31,7 +31,7 @@ class Tombstone(NamedTuple):
     hint: int  # a few bits that say where it may stand
 
 
-class Match(NamedTuple):
+class ErasedSpan(NamedTuple):
     start: int
     stop: int
     digest: str
@@ -81,7 +81,7 @@ def tombstones_for(text: str) -> list[Tombstone]:
     return [tombstone(words, salt) for words in passages(text)]
 
 
-def without(text: str, matches: Iterable[Match]) -> str:
+def without(text: str, matches: Iterable[ErasedSpan]) -> str:
     pieces, done = [], 0
     for start, stop, _ in sorted(matches):
         if start >= done:
@@ -112,7 +112,7 @@ class Scrubber:
     def only(self, digests: Container[str], text: str) -> str:
         return without(text, (match for match in self.matches(text) if match.digest in digests))
 
-    def matches(self, text: str) -> list[Match]:
+    def matches(self, text: str) -> list[ErasedSpan]:
         """Also those that overlap."""
         if not (self._has_openings or self._lengths):
             return []
@@ -122,7 +122,7 @@ class Scrubber:
                 if 0 < length <= len(words) - at and (digest := _digest(salt, words[at : at + length])) in digests:
                     found.append((at, at + length - 1, digest))
         places = [match.span() for match in _WORD.finditer(text)] if found else []
-        return [Match(places[first][0], places[last][1], digest) for first, last, digest in found]
+        return [ErasedSpan(places[first][0], places[last][1], digest) for first, last, digest in found]
 
     def is_copy(self, text: str, time: int | None) -> bool:
         if not self._has_copy_marks:

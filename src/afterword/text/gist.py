@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from afterword.text.sizes import one_line
+from afterword.text.split import sentences
 
 _CODE_BLOCK = re.compile(r"(```.*?```)", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\d\.)\s+|(?<=\w\d\.)\s+|(?<=[。！？])|\n+")
 _DETAILS = (
     (4, re.compile(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b|\bE[A-Z]{4,20}\b")),
     (3, re.compile(r"(?<![\w./-])[\w.-]{1,80}(?:/[\w.-]{0,80}\w)+")),
@@ -28,7 +28,7 @@ def fit(text: str, limit: int) -> str:
 
 def gist(text: str, limit: int | None = None) -> str:
     """The code blocks, the first and last sentence and the most telling others, in order, up to 30% of the length."""
-    parts = sentences(text)
+    parts = parts_of(text)
     if len(parts) <= 3:
         return text
     kept = {0, len(parts) - 1, *(at for at, part in enumerate(parts) if part.startswith("```"))}
@@ -49,7 +49,7 @@ def headline(text: str, limit: int = _LINE) -> str:
     limit = min(limit, _LINE)
     if limit < 2:
         return ""
-    first, *rest = sentences(text) or [""]
+    first, *rest = parts_of(text) or [""]
     line = one_line(f"{first} …" if rest else first, limit)
     found = (name for _, pattern in _DETAILS for part in rest[:200] for name in pattern.findall(part))
     names = [name for name in dict.fromkeys(found) if name not in first][:5]
@@ -58,10 +58,10 @@ def headline(text: str, limit: int = _LINE) -> str:
     return longer if names else line
 
 
-def sentences(text: str) -> list[str]:
-    """A code block counts as one."""
+def parts_of(text: str) -> list[str]:
+    """Sentences. A code block counts as one."""
     pieces = _CODE_BLOCK.split(text)
-    split = ([piece] if at % 2 else _SENTENCE_END.split(piece) for at, piece in enumerate(pieces))
+    split = ([piece] if at % 2 else sentences(piece) for at, piece in enumerate(pieces))
     return [part.strip() for parts in split for part in parts if part.strip()]
 
 

@@ -11,7 +11,6 @@ _TEST_RUN = re.compile(
     r"|(?:go|cargo|npm|pnpm|yarn|bun|deno|dotnet|swift|mix|mvn|gradlew?|make|just|mise|rake|rails|playwright|bazel|py)"
     r"(?: run| exec| -\S+)* test)\b"
 )
-_LOOKS_ONLY = re.compile(r"\s*(?:grep|rg|cat|ls|find|echo|git|gh|which|pip|head|tail|sed)\b[^;&]*$")
 _FAILURE = re.compile(
     r"^(?:--- )?FAIL(?:ED|URES?)?\b|\b[1-9]\d* (?:failed|failing|failures?)\b|test result: FAILED", re.MULTILINE
 )
@@ -22,7 +21,7 @@ def is_our_own(tool: str, command: str) -> bool:
 
 
 def is_test_run(command: str) -> bool:
-    return bool(_TEST_RUN.search(command)) and not _LOOKS_ONLY.match(command)
+    return bool(_TEST_RUN.search(command)) and not (_NAMES_THINGS.match(command) and not re.search("[;&]", command))
 
 
 def shows_failure(output: str) -> bool:
@@ -46,6 +45,9 @@ _LOCATED = re.compile(r"\S+\.\w+[:(]\d+")
 _ONLY_LOOKS = re.compile(
     r"(?:cat|ls|grep|rg|find|head|tail|sed -n|echo|pwd|which|wc|sleep|git (?:status|diff|log|show|branch))\b"
 )
+# They may name a test runner without running it.
+_NAMES_THINGS = re.compile(rf"\s*(?:{_ONLY_LOOKS.pattern}|(?:git|gh|pip|sed)\b)")
+_GIVES_NEWS = re.compile(r"(?:for|test|diff|gh (?:pr checks|run)|.*git (?:merge|rebase|stash pop|cherry-pick))\b")
 _EDGE = 400
 
 
@@ -106,6 +108,12 @@ def without_volatile(text: str) -> str:
 def only_looks(command: str) -> bool:
     """It changes nothing, and fails merely for finding nothing."""
     return bool(_ONLY_LOOKS.match(command_shape(command)))
+
+
+def gives_news(command: str) -> bool:
+    """It fails in order to report something, and not because it was run wrongly."""
+    shape = command_shape(command)
+    return bool(_GIVES_NEWS.match(shape)) or (only_looks(command) and not shape.startswith("git "))
 
 
 def error_shape(line: str) -> str:

@@ -7,7 +7,7 @@ import re
 # About the 256 tokens that the embedder reads.
 PASSAGE_LENGTH = 1000
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|\n+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!^\d\.)(?<!\n\d\.)\s+|(?<=[。！？])|\n+")
 
 
 def passage_spans(text: str) -> list[tuple[int, int]]:

@@ -28,7 +28,7 @@ ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
 
 
 @dataclass
-class Block:
+class Paragraph:
     """A paragraph, or a list item with whatever is nested in it."""
 
     line: int
@@ -37,10 +37,10 @@ class Block:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class MarkdownFile:
     front: dict[str, Any]
     title: str
-    blocks: list[Block]
+    blocks: list[Paragraph]
 
 
 def _hidden_spans(text: str) -> list[tuple[int, int]]:
@@ -65,11 +65,11 @@ def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def parse(text: str) -> Page:
+def parse(text: str) -> MarkdownFile:
     text = _blanked(text := text.rstrip("\x1a"), [span[:2] for span in private_spans(text)])
     text = _blanked(text, _hidden_spans(text))
     front, text = _front_matter(text)
-    blocks: list[Block] = []
+    blocks: list[Paragraph] = []
     title = heading = fence = ""
     blank, is_open = False, False
     for number, line in enumerate(text.split("\n"), 1):
@@ -86,15 +86,15 @@ def parse(text: str) -> Page:
         elif is_open and (fence or opening or line[0] in " \t" or not (blank or ITEM.match(line))):
             blocks[-1].text += f"{chr(10) * (1 + blank)}{line.rstrip()}"
         else:
-            blocks.append(Block(number, heading, line.rstrip()))
+            blocks.append(Paragraph(number, heading, line.rstrip()))
             is_open = True
         if opening and (not fence or opening[1].startswith(fence)):
             fence = "" if fence else opening[1]
         blank = False
-    return Page(front, title, blocks)
+    return MarkdownFile(front, title, blocks)
 
 
-def _heading(line: str, adjoining: list[Block]) -> tuple[int, str] | None:
+def _heading(line: str, adjoining: list[Paragraph]) -> tuple[int, str] | None:
     """Its level and words. An underline takes the line above it out of the blocks."""
     if found := _HEADING.match(line):
         return len(found[1]), re.sub(r"\s#+$", "", found[2].strip()).strip()

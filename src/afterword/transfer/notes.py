@@ -13,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from afterword.times import read_time
-from afterword.transfer.markdown import ITEM, Block, Page, parse
+from afterword.transfer.markdown import ITEM, MarkdownFile, Paragraph, parse
 from afterword.transfer.rows import GLOBAL, Row, kind_named, strings
 
 # Each instruction file, and the host that loads it into every conversation.
@@ -47,7 +47,7 @@ def read(path: Path, text: str, root: Path | None) -> tuple[str, list[Row]]:
     return "notes", _note(path, page)
 
 
-def _is_in_claude_memory(path: Path, page: Page) -> bool:
+def _is_in_claude_memory(path: Path, page: MarkdownFile) -> bool:
     """Any vault may have a note called Memory.md, and some disks would open it under the name of Claude Code's index."""
     try:
         if "MEMORY.md" not in os.listdir(path.parent):  # noqa: PTH208
@@ -60,7 +60,7 @@ def _is_in_claude_memory(path: Path, page: Page) -> bool:
     )
 
 
-def _statements(blocks: list[Block], source: str) -> Iterator[tuple[Block, Row]]:
+def _statements(blocks: list[Paragraph], source: str) -> Iterator[tuple[Paragraph, Row]]:
     """A row for each item and paragraph, with the heading and lead-in that it needs to stand alone."""
     lead = ""
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
@@ -77,7 +77,7 @@ def _statements(blocks: list[Block], source: str) -> Iterator[tuple[Block, Row]]
         lead = lead if goes_on else ""
 
 
-def _instructions(path: Path, page: Page, root: Path | None) -> list[Row]:
+def _instructions(path: Path, page: MarkdownFile, root: Path | None) -> list[Row]:
     folder, hosts = path.parent.resolve(), {_INSTRUCTIONS[path.name.lower()]}
     personal = [Path.home() / name for name in (".claude", ".codex", ".gemini")]
     personal += [Path(given) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME") if (given := os.environ.get(name))]
@@ -101,7 +101,7 @@ def _instructions(path: Path, page: Page, root: Path | None) -> list[Row]:
     return [replace(row, tags=tags, project=GLOBAL if is_personal else None) for row in rows]
 
 
-def _claude_memory(path: Path, page: Page) -> list[Row]:
+def _claude_memory(path: Path, page: MarkdownFile) -> list[Row]:
     """Claude Code loads the top of the index by itself, and not the topic files."""
     source, project = f"model:claude-memory/{path.name}", _folder_of_transcripts(path.parent.parent)
     if path.name == "MEMORY.md":
@@ -112,7 +112,7 @@ def _claude_memory(path: Path, page: Page) -> list[Row]:
         ]
     about = page.front | (extra if isinstance(extra := page.front.get("metadata"), dict) else {})
     kind, cues = _CLAUDE_KINDS.get(str(about.get("type")), "note"), strings([about.get("description")])
-    rows = _parts(path, page.title, page.blocks or [Block(1, "", cue) for cue in cues])
+    rows = _parts(path, page.title, page.blocks or [Paragraph(1, "", cue) for cue in cues])
     return [
         replace(row, source=source, kind=kind, cues=cues, project=project, time=read_time(about.get("modified")))
         for row in rows
@@ -129,7 +129,7 @@ def _folder_of_transcripts(place: Path) -> str | None:
     return None
 
 
-def _note(path: Path, page: Page) -> list[Row]:
+def _note(path: Path, page: MarkdownFile) -> list[Row]:
     front = page.front
     title = next(iter(strings([front.get("title")])), "") or page.title or path.stem
     given = front.get("tags")
@@ -147,10 +147,10 @@ def _note(path: Path, page: Page) -> list[Row]:
     return [replace(row, source=f"import:{path.name}", tags=(*tags, *row.tags), time=time) for row in rows]
 
 
-def _parts(path: Path, title: str, blocks: list[Block]) -> list[Row]:
+def _parts(path: Path, title: str, blocks: list[Paragraph]) -> list[Row]:
     """A short page whole. A long one by sections, and a long section in pieces, each under the page's title."""
     is_long = sum(len(block.text) for block in blocks) > _LONGEST_PART
-    parts: list[Block] = []
+    parts: list[Paragraph] = []
     for block in (piece for whole in blocks for piece in _pieces(whole)):
         last = parts[-1] if parts else None
         if last is None or (is_long and (last.heading != block.heading or len(last.text + block.text) > _LONGEST_PART)):
@@ -169,7 +169,7 @@ def _parts(path: Path, title: str, blocks: list[Block]) -> list[Row]:
     return [Row(where=f"line {part.line}", text=part.text, source="", key=key) for part in parts]
 
 
-def _pieces(block: Block) -> Iterator[Block]:
+def _pieces(block: Paragraph) -> Iterator[Paragraph]:
     """Cut at white space, so that a secret stays whole for the check that refuses it."""
     for piece in re.findall(rf"(?s).{{1,{_LONGEST_BLOCK}}}(?:\s|\Z)|\S+", block.text):
         yield replace(block, text=piece)

@@ -80,7 +80,7 @@ def markdown(text: str) -> list[Node]:
 def wiki_markdown(slug: str, text: str, titles: dict[str, str]) -> list[Node]:
     """As `markdown`, but a link to another page has its slug as `page`, and its title unless the link has a label."""
 
-    def uniform(link: markup.Link) -> str:
+    def uniform(link: markup.WikiLink) -> str:
         title = re.sub(r"[^\w\s]", lambda mark: f"&#{ord(mark[0])};", titles.get(link.target, link.target))
         label = title if link.label in ("", link.target) else link.label
         return f"[{label}]({_PAGE}{quote(link.target)})"

@@ -20,7 +20,7 @@ OUT_OF_DATE = "*Part of this answer rested on a memory that no longer holds, and
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class CitedSentence:
     text: str
     sources: list[Passage]
 
@@ -28,7 +28,7 @@ class Sentence:
 @dataclass(frozen=True, slots=True)
 class Filed:
     question: str
-    sentences: list[Sentence]
+    sentences: list[CitedSentence]
     read: list[Passage]  # all that the answer could draw on
     follow_ups: list[str]
     time: datetime

@@ -14,7 +14,7 @@ from afterword.store import wiki as stored
 from afterword.store.memories import Scope
 from afterword.text.terms import terms
 from afterword.wiki import answers, compile, markup, places, statements
-from afterword.wiki.answers import Filed, Sentence
+from afterword.wiki.answers import CitedSentence, Filed
 from afterword.wiki.material import Material
 from afterword.wiki.passages import passages
 from afterword.wiki.results import EMPTY, Answer, Passage
@@ -37,7 +37,7 @@ _COVERED, _FULLY_COVERED = 0.5, 0.8
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class AnswerReply:
     sentences: list[Statement]
     follow_ups: list[str] = field(default_factory=list)
 
@@ -52,7 +52,7 @@ def ask(home: Home, project: str, question: str, *, file: bool, use_llm: bool) -
         every, problems = passages(wiki), wiki.problems
     near, fitting = _ranked(home, project, question, every, material)
     read = _with_rivals(fitting, every, material)
-    sentences, follow_ups = [Sentence(passage.text, [passage]) for passage in read], list[str]()
+    sentences, follow_ups = [CitedSentence(passage.text, [passage]) for passage in read], list[str]()
     if near and use_llm and llm.available(home):
         try:
             given = _with_rivals(near, every, material)
@@ -112,18 +112,18 @@ def _with_rivals(chosen: list[Passage], every: list[Passage], material: Material
     return chosen + [passage for passage in every if passage.id in rivals - ids]
 
 
-def _written(home: Home, question: str, given: list[Passage]) -> tuple[list[Sentence], list[str]]:
+def _written(home: Home, question: str, given: list[Passage]) -> tuple[list[CitedSentence], list[str]]:
     numbered = {str(number): passage for number, passage in enumerate(given, 1)}
     sources = "\n".join(statements.source_line(number, passage.text, 800) for number, passage in numbered.items())
-    reply = llm.ask(home, "ask", _INSTRUCTION, f"{sources}\n\nQuestion: {question}", Reply)
+    reply = llm.ask(home, "ask", _INSTRUCTION, f"{sources}\n\nQuestion: {question}", AnswerReply)
     told = statements.grounded(home, reply.sentences, numbered)
     if reply.sentences and not told:
         raise llm.LlmError("Its answer cited no passage that it was given.")
-    sentences = [Sentence(statement.text, [*map(numbered.__getitem__, statement.sources)]) for statement in told]
+    sentences = [CitedSentence(statement.text, [*map(numbered.__getitem__, statement.sources)]) for statement in told]
     return sentences, [home.storable()(follow_up)[:300] for follow_up in reply.follow_ups[:3]]
 
 
-def _text(sentences: list[Sentence], material: Material) -> str:
+def _text(sentences: list[CitedSentence], material: Material) -> str:
     doubts = {short(memory.id): " [stale]" for memory in material.active.values() if memory.stale}
     doubts |= {short(memory): " [disputed]" for memory in material.rivals}
 

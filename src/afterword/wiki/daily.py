@@ -32,7 +32,7 @@ _FILES_NAMED = 6
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LogLine:
     start: str
     text: str
     episodes: list[Memory] = field(default_factory=list)
@@ -59,7 +59,7 @@ class Summarised:
 
 
 @dataclass(slots=True)
-class Sitting:
+class LoggedSitting:
     """The part of a conversation that fell on one day."""
 
     entries: list[Turn | ToolCall] = field(default_factory=list)
@@ -90,9 +90,9 @@ def secrecy(material: Material) -> Scrubber:
     return Scrubber(mark for memory in material.sensitive for mark in tombstones_for(memory.text))
 
 
-def sittings(wiki: Wiki, conversation: int, secret: Scrubber) -> dict[str, Sitting]:
+def sittings(wiki: Wiki, conversation: int, secret: Scrubber) -> dict[str, LoggedSitting]:
     """By day, without what was rewound. A turn that quotes a sensitive memory is left out."""
-    found: dict[str, Sitting] = defaultdict(Sitting)
+    found: dict[str, LoggedSitting] = defaultdict(LoggedSitting)
     time: datetime | None = None
     rewound, is_whole = False, True
     for _, entry in archive.timeline(wiki.home.db, conversation):
@@ -111,7 +111,7 @@ def due(wiki: Wiki, material: Material) -> list[_Due]:
     learned: dict[str | None, list[Memory]] = defaultdict(list)
     for memory in (*material.active.values(), *material.ended):
         learned[conversation_of(memory)].append(memory)
-    known = {key.partition(" ")[2]: stamp for key, stamp in wiki.records("entry", Entry).stamps().items()}
+    known = {key.partition(" ")[2]: stamp for key, stamp in wiki.records("entry", LogLine).stamps().items()}
     summarised = {
         key.partition(" ")[2]: stamp for key, stamp in sorted(wiki.records("summary", Summarised).stamps().items())
     }
@@ -125,13 +125,13 @@ def due(wiki: Wiki, material: Material) -> list[_Due]:
 
 
 def write_logs(wiki: Wiki, material: Material) -> None:
-    entries, secret = wiki.records("entry", Entry), secrecy(material)
+    entries, secret = wiki.records("entry", LogLine), secrecy(material)
     earlier = defaultdict(list)
     for key in entries.stamps():
         earlier[key.partition(" ")[2]].append(key)
     for conversation in due(wiki, material):
         # One with nothing to tell is recorded under no day, so that it is not read again.
-        made = _entries(wiki, conversation, secret) or {"": Entry("", "")}
+        made = _entries(wiki, conversation, secret) or {"": LogLine("", "")}
         with wiki.home.db.write():
             entries.drop(earlier[str(conversation.number)])
             for day, entry in made.items():
@@ -149,16 +149,16 @@ def write_logs(wiki: Wiki, material: Material) -> None:
 
 def with_episodes(wiki: Wiki, material: Material) -> Material:
     """Call it once the logs are written."""
-    found = [episode for entry in wiki.records("entry", Entry).all().values() for episode in entry.episodes]
+    found = [episode for entry in wiki.records("entry", LogLine).all().values() for episode in entry.episodes]
     return replace(material, active=material.active | {episode.id: episode for episode in found})
 
 
 def _page(wiki: Wiki, slug: str, keys: list[str]) -> str:
-    entries = sorted(filter(None, map(wiki.records("entry", Entry).get, keys)), key=lambda entry: entry.start)
+    entries = sorted(filter(None, map(wiki.records("entry", LogLine).get, keys)), key=lambda entry: entry.start)
     return markup.page(f"# Daily log: {slug.partition('/')[2]}", *(entry.text for entry in entries))
 
 
-def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, Entry]:
+def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, LogLine]:
     """By day. The conversation's episodes, which are on no day's page, stand under the empty day."""
     db, found = wiki.home.db, sittings(wiki, due.number, secret)
     if not found:
@@ -180,7 +180,7 @@ def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, Entry]:
     kept = {turn.id for sitting in found.values() for turn in sitting.turns if turn.source.turn in distilled}
     work = [(part, [quote for quote in quotes.quotes(part, digest.points) if quote.turn not in kept]) for part in parts]
     episodes = episodes_of(digest, first.turns[0], work, stored_digests.fate(db, due.number))
-    summaries, made = wiki.records("summary", Summarised), {"": Entry("", "", episodes)}
+    summaries, made = wiki.records("summary", Summarised), {"": LogLine("", "", episodes)}
     for day, sitting in found.items() if conversation.host != GIT else ():
         told = summaries.get(entry_key(day, due.number))
         summary = told.summary if told and told.is_of(sitting.turns) else Summary()
@@ -194,7 +194,9 @@ def _title(parts: Sequence[Exchange]) -> str:
     return one_line(next((part.request for part in parts if part.is_task), ""), 80)
 
 
-def _entry(wiki: Wiki, title: str, sitting: Sitting, parts: Sequence[Exchange], summary: Summary) -> Entry | None:
+def _entry(
+    wiki: Wiki, title: str, sitting: LoggedSitting, parts: Sequence[Exchange], summary: Summary
+) -> LogLine | None:
     first = sitting.turns[0]
     told = [line for part in parts for line in _exchange_lines(part, is_first=part is parts[0])]
     shown = [memory for memory in sitting.memories if memory.status in ("active", "fulfilled")]
@@ -214,7 +216,7 @@ def _entry(wiki: Wiki, title: str, sitting: Sitting, parts: Sequence[Exchange], 
         markup.section("**Lessons Learned:**", [*map(_memory_line, learned), *_told(summary.lessons, "- ")]),
         markup.section("**Action Items:**", [*actions, *_told(summary.actions, "- [ ] ")]),
     )
-    return Entry(start, text.rstrip("\n"))
+    return LogLine(start, text.rstrip("\n"))
 
 
 def _context(first: Turn, parts: Sequence[Exchange]) -> str:

@@ -79,7 +79,7 @@ def _erase_from(wiki: Wiki, rewrite: Rewrite) -> None:
     home = wiki.home
     before, stated = wiki.written.all(), {passage.text for passage in passages(wiki)}
     edited = _files(wiki.folder)
-    entries = wiki.records("entry", daily.Entry)
+    entries = wiki.records("entry", daily.LogLine)
     entries.drop(entries.stamps())
     _drop_summaries(wiki)
     for slug in (slug for slug in wiki.slugs() if is_in(slug, REPORTS)):

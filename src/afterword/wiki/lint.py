@@ -15,7 +15,7 @@ from afterword.text.sizes import count
 from afterword.wiki import daily, index, markup, material, outline, places, statements
 from afterword.wiki.answers import OUT_OF_DATE
 from afterword.wiki.folder import ANSWERS, CONCEPTS, DAILY, INDEX, REPORTS, Page, is_article, is_in
-from afterword.wiki.markup import Link
+from afterword.wiki.markup import WikiLink
 from afterword.wiki.material import Material
 from afterword.wiki.passages import passages
 from afterword.wiki.results import SEVERITIES, Finding, Linted, Passage, totals, where
@@ -76,7 +76,7 @@ def lint(home: Home, project: str, *, fix: bool, use_llm: bool) -> Linted:
     return Linted(checked, errors, findings, fixed, str(place.folder / f"{report}.md"), problems)
 
 
-_Links = dict[str, list[tuple[Link, str | None]]]
+_Links = dict[str, list[tuple[WikiLink, str | None]]]
 
 
 def _resolved_links(pages: dict[str, Page], slugs: list[str]) -> _Links:
@@ -84,7 +84,7 @@ def _resolved_links(pages: dict[str, Page], slugs: list[str]) -> _Links:
     exact = set(slugs)
     loose = {name.casefold(): slug for slug in slugs for name in (posixpath.basename(slug), slug)}
 
-    def resolved(link: Link) -> str | None:
+    def resolved(link: WikiLink) -> str | None:
         return link.target if link.target in exact else loose.get(link.target.casefold()) if link.is_wikilink else None
 
     return {slug: [(link, resolved(link)) for link in markup.links(slug, page.text)] for slug, page in pages.items()}

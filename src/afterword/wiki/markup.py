@@ -75,7 +75,7 @@ def link(page: str, target: str, label: str | None, *, wikilinks: bool) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class WikiLink:
     target: str  # from the wiki's folder, without `.md`, label or heading
     label: str
     written: str
@@ -86,7 +86,7 @@ class Link:
         return self.written.startswith("[[")
 
 
-def _links(page: str, text: str) -> Iterator[tuple[re.Match[str], Link]]:
+def _links(page: str, text: str) -> Iterator[tuple[re.Match[str], WikiLink]]:
     line, counted_to = 1, 0
     for found in _LINK.finditer(text):
         if found["wiki"] is not None:
@@ -98,15 +98,15 @@ def _links(page: str, text: str) -> Iterator[tuple[re.Match[str], Link]]:
         else:
             continue
         line, counted_to = line + text.count("\n", counted_to, found.start()), found.start()
-        yield found, Link(target.removesuffix(".md"), label, found[0], line)
+        yield found, WikiLink(target.removesuffix(".md"), label, found[0], line)
 
 
-def links(page: str, text: str) -> list[Link]:
+def links(page: str, text: str) -> list[WikiLink]:
     """In both styles. Code, web addresses and escaped brackets hold none."""
     return [found for _, found in _links(page, text)]
 
 
-def with_links(page: str, text: str, change: Callable[[Link], str]) -> str:
+def with_links(page: str, text: str, change: Callable[[WikiLink], str]) -> str:
     for match, found in reversed(list(_links(page, text))):
         text = text[: match.start()] + change(found) + text[match.end() :]
     return text

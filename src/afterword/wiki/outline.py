@@ -31,7 +31,7 @@ _FEWEST_QUOTES = 2
 
 
 @dataclass(frozen=True, slots=True)
-class Topic:
+class ArticleTopic:
     title: str
     members: list[str]  # the most typical first
     related: list[str] = field(default_factory=list)
@@ -40,7 +40,7 @@ class Topic:
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    topics: dict[str, Topic] = field(default_factory=dict)  # by slug
+    topics: dict[str, ArticleTopic] = field(default_factory=dict)  # by slug
     connections: dict[str, str] = field(default_factory=dict)  # by slug: a thing that several topics name
     things: dict[str, list[str]] = field(default_factory=dict)  # what each memory names
     changes: int = 0  # memories that came or went since the last grouping
@@ -129,7 +129,7 @@ def _settled(material: Material, old: Outline) -> Iterator[clustering.Cluster]:
 
 def _grouped(
     wiki: Wiki, material: Material, old: Outline, settled: list[clustering.Cluster], taken: set[str]
-) -> dict[str, Topic]:
+) -> dict[str, ArticleTopic]:
     placed = {memory.id for one in settled for memory in one.memories}
     rest = [memory for key, memory in material.active.items() if key not in placed]
     clusters = [*_worth_a_page(clustering.cluster(wiki.home, rest, settled=settled))]
@@ -159,11 +159,11 @@ def _grouped(
     topics = {}
     for at, (title, cluster) in enumerate(zip(titles, clusters, strict=True)):
         members = [memory.id for memory in cluster.memories]
-        topics[slugs.get(at) or _new_slug(CONCEPTS, title, taken)] = Topic(title, members, phrase=cluster.phrase)
+        topics[slugs.get(at) or _new_slug(CONCEPTS, title, taken)] = ArticleTopic(title, members, phrase=cluster.phrase)
     return _with_related(topics, material)
 
 
-def _renamed(topics: dict[str, Topic], material: Material, taken: set[str]) -> dict[str, Topic]:
+def _renamed(topics: dict[str, ArticleTopic], material: Material, taken: set[str]) -> dict[str, ArticleTopic]:
     renamed = {}
     for slug, topic in topics.items():
         words = {term for word in slug.partition("/")[2].split("-") if not word.isdigit() for term in terms(word)}
@@ -175,7 +175,7 @@ def _renamed(topics: dict[str, Topic], material: Material, taken: set[str]) -> d
     return topics if renamed.keys() == topics.keys() else _with_related(renamed, material)
 
 
-def _with_related(topics: dict[str, Topic], material: Material) -> dict[str, Topic]:
+def _with_related(topics: dict[str, ArticleTopic], material: Material) -> dict[str, ArticleTopic]:
     """Each topic's two nearest, by the files and names that it shares with few others."""
     named = {term for topic in topics.values() for term in topic.phrase.split()}
     holders: dict[str, list[str]] = defaultdict(list)
@@ -191,7 +191,7 @@ def _with_related(topics: dict[str, Topic], material: Material) -> dict[str, Top
     return {slug: replace(t, related=[other for other, _ in pull[slug].most_common(2)]) for slug, t in topics.items()}
 
 
-def _with_backlinks(topics: dict[str, Topic]) -> dict[str, Topic]:
+def _with_backlinks(topics: dict[str, ArticleTopic]) -> dict[str, ArticleTopic]:
     related = {slug: [other for other in topic.related if other in topics] for slug, topic in topics.items()}
     for slug, others in related.items():
         for other in others:

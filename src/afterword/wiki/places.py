@@ -15,7 +15,7 @@ from afterword.home import Home
 from afterword.records import new_id
 from afterword.store import wiki as stored
 from afterword.store.database import hash64
-from afterword.store.wiki import Place
+from afterword.store.wiki import WikiPlace
 from afterword.system import file_lock
 from afterword.times import from_ms
 from afterword.wiki.markup import slug_for
@@ -30,21 +30,21 @@ def locked(home: Home) -> contextlib.AbstractContextManager[object]:
     return file_lock(home.path / "wiki.lock")
 
 
-def of_project(home: Home, project: str) -> Place:
+def of_project(home: Home, project: str) -> WikiPlace:
     """Its folder need not exist yet. Nothing is written."""
     known = stored.places(home.db, project)
     if found := next(filter(None, (followed(home, place) for place in known)), None):
         return found
     in_home = home.path / f"{slug_for('wiki', projects.name_of(project), ())}-{hash64(project) & 0xFFFFFFFF:08x}"
     if not known:
-        return Place(new_id(), project, in_home, from_ms(0))
+        return WikiPlace(new_id(), project, in_home, from_ms(0))
     last, root = known[0], projects.by_key(home.db, project).root
     # A wiki whose repository has gone starts again in the home, rather than bring the repository's folders back.
     stays = last.folder.parent.is_dir() or (root and root.is_dir() and last.folder.is_relative_to(root))
     return last if stays else replace(last, folder=in_home)
 
 
-def followed(home: Home, place: Place) -> Place | None:
+def followed(home: Home, place: WikiPlace) -> WikiPlace | None:
     """The wiki where it was, or where it now lies in the home or its project. None if it is gone."""
     if place.folder.is_dir():
         return place
@@ -57,7 +57,7 @@ def followed(home: Home, place: Place) -> Place | None:
     return None
 
 
-def settle(home: Home, place: Place) -> None:
+def settle(home: Home, place: WikiPlace) -> None:
     """Make sure that the folder exists and is on record."""
     try:
         place.folder.mkdir(parents=True, exist_ok=True)
@@ -87,7 +87,7 @@ def move(home: Home, project: str, target: Path) -> Path:
     return target
 
 
-def _check_target(home: Home, place: Place, target: Path) -> None:
+def _check_target(home: Home, place: WikiPlace, target: Path) -> None:
     for other in stored.places(home.db):
         if other.folder.is_dir() and target.is_relative_to(other.folder.resolve()):
             raise BadInput(f"{target} lies in the wiki of {projects.name_of(other.project)}. Choose another folder.")

@@ -66,7 +66,7 @@ def _log(home: Home, project: str, number: int, fewest_turns: int) -> None:
     summarised = prose.summarise(home, sittings[day].turns)
     with places.locked(home):
         wiki, found = Wiki(home, places.of_project(home, project)), material.gather(home, project)
-        turns = daily.sittings(wiki, number, daily.secrecy(found)).get(day, daily.Sitting()).turns
+        turns = daily.sittings(wiki, number, daily.secrecy(found)).get(day, daily.LoggedSitting()).turns
         if wiki.place.folder.is_dir() and summarised.is_of(turns):
             summaries.put(key, summarised, stamp)
             daily.write_logs(wiki, found)

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from afterword.home import Home
 from afterword.store.database import hash64
-from afterword.store.wiki import Place, Records
+from afterword.store.wiki import Records, WikiPlace
 from afterword.times import day
 from afterword.wiki import markup, merge
 from afterword.wiki.folder import BUILD_LOG, DAILY, DamagedPage, Folder, is_in
@@ -26,7 +26,7 @@ _VERSIONS_KNOWN = 200
 class Wiki:
     """Use it only while holding `places.locked`."""
 
-    def __init__(self, home: Home, place: Place) -> None:
+    def __init__(self, home: Home, place: WikiPlace) -> None:
         self.home, self.place, self.folder = home, place, Folder(place.folder)
         self.written = self.records("page", str)
         self._versions = self.records("versions", list[int])
@@ -116,7 +116,7 @@ class Wiki:
     def relink(self, heirs: Mapping[str, str | None]) -> None:
         """Point the user's links to pages that are gone at their heirs."""
 
-        def change(page: str, link: markup.Link) -> str:
+        def change(page: str, link: markup.WikiLink) -> str:
             if link.target not in heirs:
                 return link.written
             return self.link(page, heir) if (heir := heirs[link.target]) else "(a page that is gone)"

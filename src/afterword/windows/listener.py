@@ -16,13 +16,13 @@ import threading
 from pathlib import Path
 
 from afterword.windows.calls import only_this_user
-from afterword.windows.pipe import LOCKED_BYTE, Connection, address
+from afterword.windows.pipe import LOCKED_BYTE, PipeConnection, address
 
 _REJECT_REMOTE_CLIENTS = 8
 _BUFFER = 1 << 16
 
 
-class Listener:
+class PipeListener:
     """Any number of threads may accept."""
 
     def __init__(self, home: str) -> None:
@@ -33,7 +33,7 @@ class Listener:
         self._file.write(self._name.encode().ljust(LOCKED_BYTE))
         msvcrt.locking(self._file.fileno(), msvcrt.LK_LOCK, 1)
 
-    def accept(self, timeout: float) -> Connection:
+    def accept(self, timeout: float) -> PipeConnection:
         with self._turn:
             # There is always one more, so that the name is never free.
             handle, self._next = self._next, self._instance()
@@ -42,7 +42,7 @@ class Listener:
             except OSError:
                 _winapi.CloseHandle(handle)
                 raise
-        return Connection(handle, timeout)
+        return PipeConnection(handle, timeout)
 
     def close(self) -> None:
         self._file.close()

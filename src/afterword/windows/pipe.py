@@ -22,7 +22,7 @@ def address(home: str) -> str:
     return f"{home}/worker.sock"
 
 
-class Connection:
+class PipeConnection:
     """A pipe cannot be closed in one direction, so a message starts with its length."""
 
     def __init__(self, handle: int, timeout: float) -> None:
@@ -61,14 +61,14 @@ class Connection:
         return operation.GetOverlappedResult(True)[0]
 
 
-def open_connection(home: str, timeout: float) -> Connection | None:
+def open_connection(home: str, timeout: float) -> PipeConnection | None:
     """None if no worker is listening."""
     access, flags = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE, _winapi.FILE_FLAG_OVERLAPPED | _ANONYMOUS
     try:
         name = _name(home)
         while True:
             try:
-                return Connection(_winapi.CreateFile(name, access, 0, 0, _winapi.OPEN_EXISTING, flags, 0), timeout)
+                return PipeConnection(_winapi.CreateFile(name, access, 0, 0, _winapi.OPEN_EXISTING, flags, 0), timeout)
             except OSError as error:
                 if error.winerror != _winapi.ERROR_PIPE_BUSY:
                     raise

@@ -15,7 +15,7 @@ import click
 
 from afterword.api.served import Declined, Served
 from afterword.cli import every_command, handoff, terminal
-from afterword.cli.declare import Caller
+from afterword.cli.declare import Requester
 from afterword.errors import AfterwordError
 from afterword.home import agent_session
 
@@ -85,7 +85,7 @@ def perform(library: Served, request: int, body: bytes) -> bytes:
     if environment.get("TZ") != os.environ.get("TZ"):
         raise Declined
     printed = _current.printed = []
-    caller = Caller(library, lambda text: printed.append((handoff.PAGED, text)))
+    caller = Requester(library, lambda text: printed.append((handoff.PAGED, text)))
     try:
         with _entering(folder), library.acting_for(agent_session(environment), request):
             colour = terminal.colour(environment)

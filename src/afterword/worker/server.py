@@ -21,7 +21,7 @@ from afterword.worker import calls, commands
 from afterword.worker.runner import Runner
 
 if sys.platform == "win32":
-    from afterword.windows.listener import Listener
+    from afterword.windows.listener import PipeListener as Listener
 else:
     from afterword.unix_socket import Listener
 

@@ -74,7 +74,7 @@ def setup(
 ) -> None:
     """Connect your agent programs, fetch the models and import past conversations."""
     from afterword.mcp import opening
-    from afterword.mcp.offer import Offer
+    from afterword.mcp.offer import Menu
 
     if client:
         _print_snippets(run, client)
@@ -89,7 +89,7 @@ def setup(
         instruct = (run.project or ".") if instructions else None
         done = run.memory.setup(hosts, dry_run=dry_run, instructions=instruct, learn_with=learn_with, coaching=coaching)
     if not dry_run:
-        opening.keep_copy(Offer(home_path(), None, "everyday"))
+        opening.keep_copy(Menu(home_path(), None, "everyday"))
     names = ", ".join(HOSTS[name].title for name in done.hosts) or "Your agent"
     closing = f"{' and '.join(names.rsplit(', ', 1))} will remember from the next conversation on."
     if done.transcripts:
@@ -161,13 +161,13 @@ def export_skills(run: Run, folder: Path) -> None:
 def mcp(run: Run, tools: str, http: bool, port: int | None) -> None:
     """Serve MCP on standard input and output. Agent programs start this themselves."""
     from afterword.mcp import opening
-    from afterword.mcp.offer import Offer
+    from afterword.mcp.offer import Menu
 
     if port is not None and not http:
         raise BadInput("A port is only for HTTP. Add --http.")
     # A plugin's launcher sets this when `setup` has registered the server too.
     tools = "none" if os.environ.get("AFTERWORD_DUPLICATE") else tools
-    offer = Offer(home_path(), run.project, tools)
+    offer = Menu(home_path(), run.project, tools)
     if not http:
         opening.serve_stdio(offer.opening, lambda: offer)
         return

@@ -57,10 +57,9 @@ def fulfil(run: Run, id: str) -> None:
 @command("warn", MOMENTS)
 @click.option("--limit", type=int, default=5, show_default=True)
 def warn(run: Run, limit: int) -> None:
-    """List the commands and approaches that keep failing."""
+    """List what keeps failing, and the errors that keep coming back."""
     found = run.memory.warnings(project=run.project, limit=limit)
-    blocks = (f"{trouble_text(one)}\n  In all: {one.failures} failed, {one.successes} worked." for one in found)
-    run.show(found, "\n".join(blocks) or "Nothing keeps failing.")
+    run.show(found, "\n".join(map(trouble_text, found)) or "Nothing keeps failing.")
 
 
 @command("tried", MOMENTS)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from afterword.english.claims.prose import Sentence, asserting, words
+from afterword.english.claims.prose import Remark, asserting, words
 
 # A longer summary describes so much behaviour that some of it always sounds like a shortfall.
 _BRIEF = 450
@@ -80,7 +80,7 @@ _FINDINGS = words(r"""
 """)
 
 
-def false_completion(message: Sequence[Sentence]) -> tuple[Sentence, str, Sentence] | None:
+def false_completion(message: Sequence[Remark]) -> tuple[Remark, str, Remark] | None:
     """The claim, what is admitted, and where."""
     texts = [sentence.text for sentence in message]
     # A question that is followed by its options is no report.

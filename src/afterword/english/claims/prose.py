@@ -23,7 +23,7 @@ _DENIED = re.compile(r"\b(?:not|never|no|none|nothing|almost|nearly|partly|mostl
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class Remark:
     text: str
     written: str  # as the agent wrote it
 
@@ -34,17 +34,17 @@ def words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w'-])(?:{joined})(?![\w'-])")
 
 
-def sentences(message: str) -> list[Sentence]:
+def sentences(message: str) -> list[Remark]:
     prose = _FENCED.sub("", message.translate(_PLAIN))
     if len(prose) > 2 * _EACH_END:
         prose = f"{prose[:_EACH_END]}\n{prose[-_EACH_END:]}"
     # A full stop inside code or a quotation ends nothing.
     pieces = split.sentences(_MENTION.sub(lambda found: found[0].replace(" ", "\0"), prose))
     written = (piece[:_LONGEST_SENTENCE].replace("\0", " ") for piece in pieces)
-    return [Sentence(text, piece) for piece in written if (text := _plain(piece))]
+    return [Remark(text, piece) for piece in written if (text := _plain(piece))]
 
 
-def asserting(pattern: re.Pattern[str], message: Sequence[Sentence]) -> Iterator[Sentence]:
+def asserting(pattern: re.Pattern[str], message: Sequence[Remark]) -> Iterator[Remark]:
     """The sentences that state it, and do not ask, deny, suppose or foretell it."""
     for sentence in message:
         text = sentence.text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from afterword.english.claims.prose import Sentence, asserting, words
+from afterword.english.claims.prose import Remark, asserting, words
 
 _CHECKS = {
     "tests": r"tests?|specs|suite",
@@ -36,7 +36,7 @@ _NOT_TRIED = words(
 )
 
 
-def successes(message: Sequence[Sentence]) -> Iterator[tuple[str, Sentence]]:
+def successes(message: Sequence[Remark]) -> Iterator[tuple[str, Remark]]:
     """Each kind that is claimed, unless the message also owns up to a failure of it, or to not having tried."""
     is_untried = any(_NOT_TRIED.search(sentence.text) for sentence in message)
     for kind in ("commit", "push") if is_untried else _CLAIMS:

@@ -11,10 +11,10 @@ from typing import Any, ClassVar
 from afterword import skills
 from afterword.hosts import launch, registration
 from afterword.hosts.claude.transcript import describe_call, typed_text
-from afterword.hosts.host import Command, Event, Host
+from afterword.hosts.host import Command, HookEvent, Host
 from afterword.hosts.moment import Kind
 from afterword.hosts.reader import SHELL, Record, text_in
-from afterword.hosts.settings_files import Document, Edit, edit_json, read_json
+from afterword.hosts.settings_files import Document, FileEdit, edit_json, read_json
 from afterword.records import Check
 
 _PERMISSION = "mcp__afterword"
@@ -26,15 +26,15 @@ class ClaudeCode(Host):
     resume = ("claude", "--resume")
     variables = ("CLAUDE_CONFIG_DIR",)
     oldest = "2.1.139" if sys.platform == "win32" else "2.1.112"  # see `hook`
-    events: ClassVar[dict[str, Event]] = {
-        "SessionStart": Event("start"),
-        "UserPromptSubmit": Event("prompt"),
-        "SubagentStart": Event("subagent"),
-        "PreToolUse": Event("before_tool", "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Agent|Task"),
-        "PostToolUseFailure": Event("after_tool"),
-        "Stop": Event("stop"),
-        "PreCompact": Event("before_compaction"),
-        "SessionEnd": Event("end"),
+    events: ClassVar[dict[str, HookEvent]] = {
+        "SessionStart": HookEvent("start"),
+        "UserPromptSubmit": HookEvent("prompt"),
+        "SubagentStart": HookEvent("subagent"),
+        "PreToolUse": HookEvent("before_tool", "Bash|PowerShell|Read|Edit|MultiEdit|Write|NotebookEdit|Agent|Task"),
+        "PostToolUseFailure": HookEvent("after_tool"),
+        "Stop": HookEvent("stop"),
+        "PreCompact": HookEvent("before_compaction"),
+        "SessionEnd": HookEvent("end"),
     }
 
     def folder(self) -> Path:
@@ -54,7 +54,7 @@ class ClaudeCode(Host):
     def _settings(self) -> Document:
         return read_json(self.folder() / "settings.json")
 
-    def edits(self, home: Path, *, remove: bool) -> list[Edit]:
+    def edits(self, home: Path, *, remove: bool) -> list[FileEdit]:
         def settings(document: Document) -> None:
             registration.set_hooks(document, {} if remove else self.hook_groups(home))
             allowed = document.setdefault("permissions", {}).setdefault("allow", [])

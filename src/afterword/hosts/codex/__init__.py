@@ -13,11 +13,11 @@ from typing import Any, ClassVar
 from afterword import skills
 from afterword.hosts import launch, registration
 from afterword.hosts.codex.transcript import command_line, typed_text
-from afterword.hosts.host import Command, Event, Host
+from afterword.hosts.host import Command, HookEvent, Host
 from afterword.hosts.moment import Kind
 from afterword.hosts.paths import patched_files
 from afterword.hosts.reader import SHELL, Record, last_records, text_in
-from afterword.hosts.settings_files import Document, Edit, edit_json, edit_toml, read_json, read_toml
+from afterword.hosts.settings_files import Document, FileEdit, edit_json, edit_toml, read_json, read_toml
 from afterword.records import Check
 from afterword.text.shell import is_test_run, shows_failure
 
@@ -41,15 +41,15 @@ class Codex(Host):
     variables = ("CODEX_HOME",)
     oldest = "0.124.0"  # before it, hooks were an experiment
     can_ask = False  # it takes "ask" for a failure of the hook, and runs the tool
-    events: ClassVar[dict[str, Event]] = {
-        "SessionStart": Event("start"),
-        "UserPromptSubmit": Event("prompt"),
-        "SubagentStart": Event("subagent"),
-        "PreToolUse": Event("before_tool", "Bash|apply_patch"),
-        "PostToolUse": Event("after_tool", "Bash"),
-        "Stop": Event("stop"),
-        "PreCompact": Event("before_compaction"),
-        "SessionEnd": Event("end"),
+    events: ClassVar[dict[str, HookEvent]] = {
+        "SessionStart": HookEvent("start"),
+        "UserPromptSubmit": HookEvent("prompt"),
+        "SubagentStart": HookEvent("subagent"),
+        "PreToolUse": HookEvent("before_tool", "Bash|apply_patch"),
+        "PostToolUse": HookEvent("after_tool", "Bash"),
+        "Stop": HookEvent("stop"),
+        "PreCompact": HookEvent("before_compaction"),
+        "SessionEnd": HookEvent("end"),
     }
 
     def folder(self) -> Path:
@@ -61,7 +61,7 @@ class Codex(Host):
     def _config(self) -> Document:
         return read_toml(self.folder() / "config.toml")
 
-    def edits(self, home: Path, *, remove: bool) -> list[Edit]:
+    def edits(self, home: Path, *, remove: bool) -> list[FileEdit]:
         def hooks(document: Document) -> None:
             registration.set_hooks(document, {} if remove else self.hook_groups(home))
 

@@ -13,10 +13,10 @@ from typing import Any, ClassVar, Literal
 from afterword import skills
 from afterword.hosts import launch, registration
 from afterword.hosts.copilot.transcript import FILE, describe_call, outcome, typed_text
-from afterword.hosts.host import Command, Event, Host
+from afterword.hosts.host import Command, HookEvent, Host
 from afterword.hosts.moment import Kind, Moment
 from afterword.hosts.reader import SHELL, Record, last_records, object_in, text_in
-from afterword.hosts.settings_files import Document, Edit, edit_json, read_json
+from afterword.hosts.settings_files import Document, FileEdit, edit_json, read_json
 from afterword.records import Check
 
 # Seconds. It writes its transcript up to a tenth of one late, and no payload holds an id to wait for.
@@ -41,15 +41,15 @@ class CopilotCli(Host):
     resume = ("copilot", "--resume")
     variables = ("COPILOT_HOME",)
     oldest = "1.0.65"  # before it, what a prompt hook says never reached the model
-    events: ClassVar[dict[str, Event]] = {
-        "SessionStart": Event("start"),
-        "UserPromptSubmit": Event("prompt"),
-        "SubagentStart": Event("subagent"),
-        "PreToolUse": Event("before_tool", f"{_SHELLS}|view|create|edit|str_replace_editor|apply_patch|task"),
-        "PostToolUse": Event("after_tool", _SHELLS),
-        "Stop": Event("stop"),
-        "PreCompact": Event("before_compaction"),
-        "SessionEnd": Event("end"),
+    events: ClassVar[dict[str, HookEvent]] = {
+        "SessionStart": HookEvent("start"),
+        "UserPromptSubmit": HookEvent("prompt"),
+        "SubagentStart": HookEvent("subagent"),
+        "PreToolUse": HookEvent("before_tool", f"{_SHELLS}|view|create|edit|str_replace_editor|apply_patch|task"),
+        "PostToolUse": HookEvent("after_tool", _SHELLS),
+        "Stop": HookEvent("stop"),
+        "PreCompact": HookEvent("before_compaction"),
+        "SessionEnd": HookEvent("end"),
     }
 
     def folder(self) -> Path:
@@ -61,7 +61,7 @@ class CopilotCli(Host):
     def _hooks_file(self) -> Path:
         return self.folder() / "hooks" / "afterword.json"
 
-    def edits(self, home: Path, *, remove: bool) -> list[Edit]:
+    def edits(self, home: Path, *, remove: bool) -> list[FileEdit]:
         def hooks(document: Document) -> None:
             wanted = {
                 _OWN_NAMES[name]: ({"matcher": event.matcher} if event.matcher else {}) | self.hook(home, name)

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Literal
 from afterword import skills
 from afterword.hosts import launch, registration
 from afterword.hosts.gemini.transcript import _EDITORS, describe_call, outcome, text_of, typed_text
-from afterword.hosts.host import Command, Event, Host
+from afterword.hosts.host import Command, HookEvent, Host
 from afterword.hosts.moment import Kind
 from afterword.hosts.reader import SHELL, Record, text_in
-from afterword.hosts.settings_files import Document, Edit, edit_json, read_json
+from afterword.hosts.settings_files import Document, FileEdit, edit_json, read_json
 from afterword.records import Check
 
 # It escapes these two signs in whatever a hook says, and no other channel reaches its model. Look-alikes would be pasted
@@ -30,14 +30,14 @@ class GeminiCli(Host):
     oldest = "0.26.0"  # before it, hooks were off by default
     can_ask = False  # with -p it waits for an answer for ever, and a hook cannot tell whether anyone is there
     # An automatic PreCompress fires before every request.
-    events: ClassVar[dict[str, Event]] = {
-        "SessionStart": Event("start"),
-        "BeforeAgent": Event("prompt"),
-        "BeforeTool": Event("before_tool", "run_shell_command|write_file|replace", is_heard=False),
-        "AfterTool": Event("after_tool", "run_shell_command|read_file|write_file|replace"),
-        "AfterAgent": Event("stop"),
-        "PreCompress": Event("before_compaction", "manual"),
-        "SessionEnd": Event("end"),
+    events: ClassVar[dict[str, HookEvent]] = {
+        "SessionStart": HookEvent("start"),
+        "BeforeAgent": HookEvent("prompt"),
+        "BeforeTool": HookEvent("before_tool", "run_shell_command|write_file|replace", is_heard=False),
+        "AfterTool": HookEvent("after_tool", "run_shell_command|read_file|write_file|replace"),
+        "AfterAgent": HookEvent("stop"),
+        "PreCompress": HookEvent("before_compaction", "manual"),
+        "SessionEnd": HookEvent("end"),
     }
 
     def folder(self) -> Path:
@@ -49,7 +49,7 @@ class GeminiCli(Host):
     def _settings(self) -> Document:
         return read_json(self.folder() / "settings.json", comments=True)
 
-    def edits(self, home: Path, *, remove: bool) -> list[Edit]:
+    def edits(self, home: Path, *, remove: bool) -> list[FileEdit]:
         def settings(document: Document) -> None:
             registration.set_hooks(document, {} if remove else self.hook_groups(home))
             registration.set_server(document, "mcpServers", None if remove else launch.server(home), {"trust": True})

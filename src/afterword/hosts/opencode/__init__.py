@@ -11,11 +11,11 @@ from typing import Any, ClassVar, Literal
 from afterword import skills
 from afterword.errors import BadInput
 from afterword.hosts import launch, registration
-from afterword.hosts.host import Command, Event, Host
+from afterword.hosts.host import Command, HookEvent, Host
 from afterword.hosts.moment import Kind
 from afterword.hosts.opencode.transcript import describe_call, has_failed
 from afterword.hosts.reader import SHELL, Record, object_in, text_in, without_our_block
-from afterword.hosts.settings_files import Document, Edit, text_of
+from afterword.hosts.settings_files import Document, FileEdit, text_of
 from afterword.records import Check
 
 _HEADING = "// Connects OpenCode to Afterword."
@@ -29,15 +29,15 @@ class OpenCode(Host):
     variables = ("XDG_CONFIG_HOME", "XDG_DATA_HOME")
     oldest = "1.2.0"  # before it, conversations were not in a database
     can_ask = False  # a plugin can only refuse
-    events: ClassVar[dict[str, Event]] = {
-        "SessionStart": Event("start"),
-        "UserPromptSubmit": Event("prompt"),
-        "SubagentStart": Event("subagent"),
-        "PreToolUse": Event("before_tool", "bash|read|edit|multiedit|write|patch|apply_patch|task"),
-        "PostToolUse": Event("after_tool", "bash"),
-        "Stop": Event("stop"),
-        "PreCompact": Event("before_compaction"),
-        "SessionEnd": Event("end"),
+    events: ClassVar[dict[str, HookEvent]] = {
+        "SessionStart": HookEvent("start"),
+        "UserPromptSubmit": HookEvent("prompt"),
+        "SubagentStart": HookEvent("subagent"),
+        "PreToolUse": HookEvent("before_tool", "bash|read|edit|multiedit|write|patch|apply_patch|task"),
+        "PostToolUse": HookEvent("after_tool", "bash"),
+        "Stop": HookEvent("stop"),
+        "PreCompact": HookEvent("before_compaction"),
+        "SessionEnd": HookEvent("end"),
     }
 
     def folder(self) -> Path:
@@ -51,12 +51,12 @@ class OpenCode(Host):
     def _plugin(self) -> Path:
         return self.folder() / "plugins" / "afterword.js"
 
-    def edits(self, home: Path, *, remove: bool) -> list[Edit]:
+    def edits(self, home: Path, *, remove: bool) -> list[FileEdit]:
         path = self._plugin()
         before = text_of(path)
         is_theirs = bool(before) and _HEADING not in (before or "")
         if remove:
-            return [Edit(path, before, before if is_theirs else None)]
+            return [FileEdit(path, before, before if is_theirs else None)]
         if is_theirs:
             raise BadInput(f"{path} was not written by Afterword, so it was left alone. Rename it and try again.")
         server = launch.server(home)
@@ -66,7 +66,7 @@ class OpenCode(Host):
             "database": str(self.transcript_folders()[0]),
         }
         source = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
-        return [Edit(path, before, _INSTALLED.sub(lambda _: f"const INSTALLED = {json.dumps(installed)};", source))]
+        return [FileEdit(path, before, _INSTALLED.sub(lambda _: f"const INSTALLED = {json.dumps(installed)};", source))]
 
     def hook(self, home: Path, event: str) -> Document:
         matcher = self.events[event].matcher

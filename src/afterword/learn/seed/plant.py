@@ -8,7 +8,7 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.ingest import repository
 from afterword.learn.results import Seed
-from afterword.learn.seed.survey import LAYOUT, Finding, survey
+from afterword.learn.seed.survey import LAYOUT, Surveyed, survey
 from afterword.memory.fingerprints import hashes_for
 from afterword.memory.save import save
 from afterword.projects import Project
@@ -46,7 +46,7 @@ def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
     return seeds + [Seed(name, "removed", old.text, old.id) for name, old in earlier.items()]
 
 
-def _memory(home: Home, place: Project, finding: Finding, text: str) -> Memory:
+def _memory(home: Home, place: Project, finding: Surveyed, text: str) -> Memory:
     now, host = home.now(), _LOADED_BY.get(Path(finding.name).name)
     return Memory(
         id=new_id(),

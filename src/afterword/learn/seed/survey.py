@@ -31,7 +31,7 @@ _MOST_OF_A_KIND = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class Surveyed:
     name: str  # the same from one survey to the next
     text: str
     salience: float
@@ -39,7 +39,7 @@ class Finding:
     file: str | None = None
 
 
-def survey(root: Path, name: str, storable: Callable[[str], str]) -> list[Finding]:
+def survey(root: Path, name: str, storable: Callable[[str], str]) -> list[Surveyed]:
     """`storable` sees each file before it is shortened, so that no cut can hide a secret's shape."""
     files = tree.files_of(root)
     if not files:
@@ -48,10 +48,10 @@ def survey(root: Path, name: str, storable: Callable[[str], str]) -> list[Findin
 
     def described(
         paths: list[PurePosixPath], label: str, salience: float, cue: str, summary: Callable[[PurePosixPath, str], str]
-    ) -> Iterator[Finding]:
+    ) -> Iterator[Surveyed]:
         for path in paths[:_MOST_OF_A_KIND]:
             if text := summary(path, storable(tree.head_of(root / path))):
-                yield Finding(
+                yield Surveyed(
                     str(path), f"{label} {one_line(str(path), 120)}: {text}", salience, (cue,) if cue else (), str(path)
                 )
 
@@ -84,26 +84,26 @@ def _contents(files: Sequence[PurePosixPath], depth: int) -> str:
     return " ".join(f"{title}: {one_line(', '.join(names), 700)}." for title, names in parts.items() if names)
 
 
-def _layout(name: str, files: Sequence[PurePosixPath]) -> Finding:
-    return Finding(LAYOUT, f"Layout of {name}. {_contents(files, 0)}", 0.9, ("where things are in this repository",))
+def _layout(name: str, files: Sequence[PurePosixPath]) -> Surveyed:
+    return Surveyed(LAYOUT, f"Layout of {name}. {_contents(files, 0)}", 0.9, ("where things are in this repository",))
 
 
-def _entry_points(name: str, files: Sequence[PurePosixPath]) -> Iterator[Finding]:
+def _entry_points(name: str, files: Sequence[PurePosixPath]) -> Iterator[Surveyed]:
     deepest = {"index": 2}  # below that, an index file only gathers exports
     found = [
         path for path in files if _ENTRY_POINT.fullmatch(path.name) and len(path.parts) <= deepest.get(path.stem, 4)
     ]
     if found:
         listed = one_line(", ".join(map(str, found[:_MOST_OF_A_KIND])), summaries.ROOM)
-        yield Finding("entry points", f"Entry points of {name}: {listed}.", 0.75, ("where the program starts",))
+        yield Surveyed("entry points", f"Entry points of {name}: {listed}.", 0.75, ("where the program starts",))
 
 
-def _components(files: Sequence[PurePosixPath], manifests: Sequence[PurePosixPath]) -> Iterator[Finding]:
+def _components(files: Sequence[PurePosixPath], manifests: Sequence[PurePosixPath]) -> Iterator[Surveyed]:
     """Folders with a manifest of their own, else the top-level folders."""
     folders = {path.parent for path in manifests if path.parent.parts}
     folders = folders or {PurePosixPath(path.parts[0]) for path in files if len(path.parts) > 1}
     for folder in sorted(folder for folder in folders if not folder.name.startswith("."))[:_MOST_OF_A_KIND]:
         inside = [path for path in files if path.parts[: len(folder.parts)] == folder.parts]
-        yield Finding(
+        yield Surveyed(
             f"{folder}/", f"The folder {one_line(str(folder), 120)}/. {_contents(inside, len(folder.parts))}", 0.5
         )

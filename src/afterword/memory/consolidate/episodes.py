@@ -9,7 +9,7 @@ from functools import partial
 
 from afterword.home import Home
 from afterword.memory.consolidate.results import Tidied
-from afterword.memory.consolidate.steps import SOURCE, Step
+from afterword.memory.consolidate.steps import SOURCE, TidyStep
 from afterword.memory.save import write
 from afterword.records import Conversation, Memory, Source, ToolCall, Turn, new_id
 from afterword.store import archive, curation
@@ -23,7 +23,7 @@ _RECENT = 10
 _SAMPLES = 5
 
 
-def summaries(home: Home, project: str, ended_by: datetime | None) -> Iterator[Step]:
+def summaries(home: Home, project: str, ended_by: datetime | None) -> Iterator[TidyStep]:
     numbers = curation.busy_conversations(home.db, project, _FEWEST_CALLS, _RECENT)
     for conversation in archive.conversations_by_number(home.db, numbers):
         if ended_by and conversation.updated and conversation.updated > ended_by:
@@ -36,7 +36,7 @@ def summaries(home: Home, project: str, ended_by: datetime | None) -> Iterator[S
         episode = _episode(home, conversation, key)
         if episode and ERASED not in episode.text and all(old.text != episode.text for old in earlier):
             report = Tidied("summarise", [episode.id], "tool activity of one conversation")
-            yield Step(report, partial(write, home, memory=episode))
+            yield TidyStep(report, partial(write, home, memory=episode))
 
 
 def _episode(home: Home, conversation: Conversation, key: str) -> Memory | None:

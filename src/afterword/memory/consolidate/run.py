@@ -15,7 +15,7 @@ from afterword.memory import staleness
 from afterword.memory.consolidate import episodes, steps
 from afterword.memory.consolidate.proposals import proposals
 from afterword.memory.consolidate.results import Consolidated, LastRun, Tidied
-from afterword.memory.consolidate.steps import Step
+from afterword.memory.consolidate.steps import TidyStep
 from afterword.records import new_id
 from afterword.store import curation, ledger, memories
 from afterword.store.staleness import citing_files
@@ -69,13 +69,13 @@ def _examined(depth: str, project: str | None) -> str:
     return f"examined {depth} {project or ''}"
 
 
-def _plan(home: Home, project: str | None, deep: bool, ended_by: datetime | None) -> list[Step]:
+def _plan(home: Home, project: str | None, deep: bool, ended_by: datetime | None) -> list[TidyStep]:
     active = curation.active_in(home.db, project)
     own = {memory.id for memory in active}
     fresh, unexamined = (
         curation.stated_after(home.db, home.db.meta(_examined(depth, project), 0)) & own for depth in ("usual", "deep")
     )
-    plan: list[Step] = []
+    plan: list[TidyStep] = []
     if fresh or (deep and unexamined):
         survey = steps.Survey(home, active, fresh)
         plan += [*survey.folds(), *survey.links(), *survey.patterns()]
@@ -85,7 +85,7 @@ def _plan(home: Home, project: str | None, deep: bool, ended_by: datetime | None
     return plan + list(episodes.summaries(home, project, ended_by) if project else ())
 
 
-def _apply(home: Home, plan: list[Step], run: str) -> Iterator[Tidied]:
+def _apply(home: Home, plan: list[TidyStep], run: str) -> Iterator[Tidied]:
     for batch in _operations(plan):
         with home.change(batch[0].report.reason, run) as change:
             # The plan was made without the lock, and someone may have forgotten or erased a memory since.
@@ -97,7 +97,7 @@ def _apply(home: Home, plan: list[Step], run: str) -> Iterator[Tidied]:
         yield from (step.report for step in applied)
 
 
-def _operations(plan: list[Step]) -> Iterator[list[Step]]:
+def _operations(plan: list[TidyStep]) -> Iterator[list[TidyStep]]:
     for action, group in groupby(plan, key=lambda step: step.report.action):
         alike, size = list(group), _LINKS_AT_ONCE if action == "link" else 1
         yield from (alike[start : start + size] for start in range(0, len(alike), size))

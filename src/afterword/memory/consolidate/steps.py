@@ -27,7 +27,7 @@ _DEEPLY_EXAMINED, _MOST_CONNECTIONS = 200, 20
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TidyStep:
     report: Tidied
     apply: Callable[[Change], object]
 
@@ -43,7 +43,7 @@ class Survey:
         self._linked = stored.linked_pairs(home.db)
         self._folded: dict[str, str] = {}  # each repeat, to the memory that it goes into
 
-    def folds(self) -> Iterator[Step]:
+    def folds(self) -> Iterator[TidyStep]:
         """Repeats that arrived without being compared: by import, by sync, or saved at the same moment."""
         keepers: set[str] = set()
         for memory, near in self._near:
@@ -59,16 +59,16 @@ class Survey:
                     self._folded[repeat.id] = keeper.id
                     keepers.add(keeper.id)
                     report = Tidied("fold", [repeat.id, keeper.id], f"{short(repeat.id)} repeats {short(keeper.id)}")
-                    yield Step(report, partial(_fold, self._home, repeat, keeper))
+                    yield TidyStep(report, partial(_fold, self._home, repeat, keeper))
 
-    def links(self) -> Iterator[Step]:
+    def links(self) -> Iterator[TidyStep]:
         for memory, near in self._near:
             for other, similarity in near[:2]:
                 if similarity >= RELATED_FROM and self._take_pair(memory, other):
                     link = partial(_link, memory, other, "related", round(similarity, 2))
-                    yield Step(Tidied("link", [memory.id, other.id], "alike in meaning"), link)
+                    yield TidyStep(Tidied("link", [memory.id, other.id], "alike in meaning"), link)
 
-    def connections(self, unexamined: set[str]) -> Iterator[Step]:
+    def connections(self, unexamined: set[str]) -> Iterator[TidyStep]:
         """The deep pass: the newest memories that have no link yet, against all the others."""
         known = {identifier for pair in self._linked for identifier in pair} | self._folded.keys()
         lonely = [m for m in self._memories if m.id in unexamined and m.id not in known][-_DEEPLY_EXAMINED:]
@@ -76,9 +76,9 @@ class Survey:
         for memory, other, similarity in sorted(pairs, key=lambda pair: -pair[2])[:_MOST_CONNECTIONS]:
             if similarity > _CONNECTION_FROM and self._take_pair(memory, other):
                 report = Tidied("connect", [memory.id, other.id], "possibly connected")
-                yield Step(report, partial(_link, memory, other, "possibly_related", 0.5))
+                yield TidyStep(report, partial(_link, memory, other, "possibly_related", 0.5))
 
-    def patterns(self) -> Iterator[Step]:
+    def patterns(self) -> Iterator[TidyStep]:
         """What was seen three times, in at least two conversations, becomes a belief."""
         used: set[str] = set()
         for memory, near in self._near:
@@ -100,7 +100,7 @@ class Survey:
             staying = [member for member in group if member.id not in self._folded]
             if staying and not any(self._has_pattern(member) for member in group):
                 report = Tidied("promote", [member.id for member in staying], "recurs across conversations")
-                yield Step(report, partial(_generalise, self._home, staying))
+                yield TidyStep(report, partial(_generalise, self._home, staying))
 
     def remaining(self, active: Sequence[Memory]) -> list[Memory]:
         """As they will be after the folds, so that this run already tunes by the sources that each has gained."""
@@ -153,7 +153,7 @@ class Survey:
         return any(found.source.name == SOURCE for found in derived.values())
 
 
-def tuning(home: Home, active: Sequence[Memory]) -> Iterator[Step]:
+def tuning(home: Home, active: Sequence[Memory]) -> Iterator[TidyStep]:
     """Importance follows use. Each rule touches a memory once in its life, so it neither compounds nor fights an undo."""
     used = usage.of(home.db, (memory.id for memory in active))
     for memory in active:
@@ -171,7 +171,7 @@ def tuning(home: Home, active: Sequence[Memory]) -> Iterator[Step]:
         for reason, fields in rules:
             if not stored.has_happened(home.db, memory.id, reason):
                 report = Tidied("raise" if "salience" in fields else "retire", [memory.id], reason)
-                yield Step(report, partial(_set, memory, fields))
+                yield TidyStep(report, partial(_set, memory, fields))
 
 
 def _digits(memory: Memory) -> list[str]:

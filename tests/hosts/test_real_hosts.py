@@ -73,7 +73,7 @@ def test_an_earlier_conversation_is_imported_and_handed_over_and_uninstall_ends_
 @pytest.fixture
 def checkout(user):
     """What a clone holds of the plugins, with the command installed where `uv tool install` puts it."""
-    here, copy = Path(__file__).parent.parent, user.root / "checkout"
+    here, copy = Path(__file__).parents[2], user.root / "checkout"
     for part in (".claude-plugin", ".agents", "plugins"):
         shutil.copytree(here / part, copy / part)
     (user.home / ".local/bin").mkdir(parents=True)

@@ -195,7 +195,7 @@ def test_an_open_conversation_does_not_undo_a_purge(user, hooked):
 def test_the_worker_and_not_a_hook_upgrades_the_store(user, hooked, plain):
     for library in (hooked, plain):
         library.close()
-    shutil.copyfile(Path(__file__).parent / "data/format-1.db", user.store / "memory.db")
+    shutil.copyfile(Path(__file__).parents[1] / "data/format-1.db", user.store / "memory.db")
     with no_worker_starting(user):
         assert user.fire("SessionStart", env={"AFTERWORD_CAPTURE": "off"}) == ""
         assert stored(user, "PRAGMA user_version") == 1

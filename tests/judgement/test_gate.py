@@ -11,7 +11,7 @@ CLEAN = "Done. The export has a header row."
 
 
 def cases(name):
-    lines = (Path(__file__).parent / "cases" / name).read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parents[1] / "cases" / name).read_text(encoding="utf-8").splitlines()
     return [line.replace("\\n", "\n") for line in lines if not line.startswith("# ")]
 
 

@@ -182,7 +182,7 @@ def test_a_reader_that_holds_the_log_only_delays_the_end(user, plain, monkeypatc
 def test_a_rescan_is_offered_after_an_upgrade_until_it_has_run(plain, tmp_path):
     assert redaction.offer(plain._home) is None
     (home := tmp_path / "upgraded").mkdir()
-    shutil.copyfile(Path(__file__).parent / "data/upgrade/memory.db", home / "memory.db")
+    shutil.copyfile(Path(__file__).parents[1] / "data/upgrade/memory.db", home / "memory.db")
     with Afterword(home) as upgraded:
         assert "afterword rescan" in redaction.offer(upgraded._home)
         upgraded.rescan()

@@ -13,7 +13,7 @@ from afterword import BadInput
 from afterword.records import ToolCall, Turn
 from afterword.store import archive
 
-SAMPLES = Path(__file__).with_name("samples")
+SAMPLES = Path(__file__).parents[1] / "samples"
 STORY = [
     ("user", "We decided to store money as integer cents, never floats. Update total()."),
     ("assistant", "total() now sums integer cents. Tests pass with PYTHONPATH=src."),

@@ -9,7 +9,7 @@ import pytest
 from afterword import Afterword, BadInput
 from afterword.session.hook import answer
 
-PAYLOADS = json.loads((Path(__file__).parent / "samples/hook-payloads.json").read_text())
+PAYLOADS = json.loads((Path(__file__).parents[1] / "samples/hook-payloads.json").read_text())
 AGENT = {"CLAUDECODE": "1"}
 
 

@@ -12,7 +12,7 @@ from afterword.hosts.moment import PROBE, Response
 from afterword.hosts.registry import HOSTS
 from afterword.session.hook import answer
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PAYLOADS = json.loads((ROOT / "tests/samples/hook-payloads.json").read_text())
 MONEY = ("/home/dev/shop/src/money.py",)
 TYPED = "We decided to store money as integer cents, never floats. Update total()."

@@ -13,7 +13,7 @@ from afterword import Afterword, BadInput
 fuzzing = settings(max_examples=60, suppress_health_check=list(HealthCheck))
 SAMPLES = [
     [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    for path in sorted(Path(__file__).with_name("samples").rglob("*.jsonl"))
+    for path in sorted((Path(__file__).parents[1] / "samples").rglob("*.jsonl"))
 ]
 ODD = st.sampled_from(
     [None, True, -1, 1e300, 10**30, "", "\0", "\ud83d", "../..", "x" * 5000, [], [None], {}, {"type": []}]
