@@ -110,7 +110,9 @@ def test_ctrl_c_and_a_closed_pipe_end_a_command_that_the_worker_runs(user, plain
     assert (done.returncode, done.stderr) == (1, b"")
     # It says when it is about to connect, and the lock then keeps it waiting.
     telling = (
-        "import sys, afterword.cli; sys.addaudithook(lambda event, _: event == 'socket.connect' and print(flush=True))"
+        "import signal, sys, afterword.cli;"
+        "signal.signal(signal.SIGINT, signal.default_int_handler);"  # a suite that runs in the background ignores it
+        "sys.addaudithook(lambda event, _: event == 'socket.connect' and print(flush=True))"
     )
     command, pipe = [sys.executable, "-c", f"{telling}; afterword.cli.main()", "remember", "Later."], subprocess.PIPE
     with user.store_locked(), subprocess.Popen(command, stdout=pipe, stderr=pipe) as waiting:

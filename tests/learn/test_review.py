@@ -119,9 +119,9 @@ def test_nothing_is_written_without_a_yes(user):
 @pytest.mark.parametrize(
     ("claude_md", "written", "hosts"),
     [
-        (None, "AGENTS.md", "claude codex"),
-        ("@AGENTS.md\n", "AGENTS.md", "claude codex"),
-        ("# Ours\n", "CLAUDE.md", "claude"),
+        (None, "AGENTS.md", "claude codex copilot opencode"),
+        ("@AGENTS.md\n", "AGENTS.md", "claude codex copilot opencode"),
+        ("# Ours\n", "CLAUDE.md", "claude copilot"),
     ],
 )
 def test_rules_go_to_the_file_that_most_agents_load(user, claude_md, written, hosts):

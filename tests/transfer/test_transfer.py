@@ -26,6 +26,9 @@ def elsewhere(user):
         yield opened
 
 
+ALL_BUT_GEMINI = tuple(f"loaded-by:{host}" for host in ("claude", "codex", "copilot", "opencode"))
+
+
 def put(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -99,11 +102,11 @@ def test_an_instruction_file_becomes_statements_that_its_own_host_is_not_told_ag
         "Testing: Build with\n```sh\n# not a heading\n\nmake\n```",
     }
     assert {(m.tags, m.source.name) for m in memory.memories(project=blog)} == {
-        (("loaded-by:claude",), "import:CLAUDE.md")
+        (("loaded-by:claude", "loaded-by:copilot"), "import:CLAUDE.md")
     }
 
     found = imported(memory, put(blog / "AGENTS.md", text))
-    assert {frozenset(m.tags) for m in found.values()} == {frozenset(["loaded-by:claude", "loaded-by:codex"])}
+    assert {frozenset(m.tags) for m in found.values()} == {frozenset(ALL_BUT_GEMINI)}
 
 
 def test_personal_instructions_are_global_and_a_stray_copy_is_loaded_by_nobody(user, memory):
@@ -325,4 +328,4 @@ def test_claude_mem_keeps_its_worktrees_together_and_its_sensitive_mark(user, me
 def test_rules_that_claude_code_loads_from_agents_md_are_marked_so(user, memory):
     (rules := user.folder / "AGENTS.md").write_text("- Never edit generated files.\n")
     memory.import_from(rules)
-    assert memory.memories()[0].tags == ("loaded-by:claude", "loaded-by:codex")
+    assert memory.memories()[0].tags == ALL_BUT_GEMINI

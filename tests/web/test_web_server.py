@@ -81,7 +81,7 @@ def test_a_bad_request_gets_its_cause(server, user):
         ("/api/memories", {"colour": "red"}, 400, "unknown field `colour`"),
         ("/api/memories", {"kind": "rumour"}, 400, "rumour"),
         ("/api/memories", {"project": "no\0where"}, 400, "project"),
-        ("/api/show", {"id": "ffff"}, 400, "no memory or turn"),
+        ("/api/show", {"id": "ffff"}, 400, "no memory, turn or conversation"),
         ("/api/conversation", {"id": "ffff"}, 400, "no conversation or turn"),
         ("/api/graph", {"limit": "0"}, 400, "limit"),
         ("/api/wiki", {"slug": "../../config"}, 400, "../../config"),

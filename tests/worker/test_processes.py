@@ -15,7 +15,7 @@ import pytest
 from people import AS_ORDINARY, COMMAND, eventually
 
 import afterword
-from afterword import Afterword, AfterwordError, Moment, background, system, wire
+from afterword import Afterword, AfterwordError, Moment, background, system, unix_socket, wire
 from afterword.errors import StoreDamaged
 from afterword.hosts import launch
 from afterword.times import read_time
@@ -125,13 +125,13 @@ def test_a_command_does_without_a_frozen_worker_which_does_not_repeat_it_later(u
 
 def test_a_worker_that_froze_while_writing_is_ended_by_the_next_writer(user, plain):
     freezing = """
-import os, pathlib, signal, sys
+import pathlib, signal, sys
 from afterword.store import jobs
 from afterword.worker import __main__
 def freeze(db):
     with db.write():
         print(flush=True, file=sys.__stdout__)
-        os.kill(os.getpid(), signal.SIGSTOP)
+        signal.raise_signal(signal.SIGSTOP)  # in this thread, which could otherwise commit before it is stopped
 jobs.release_all = freeze
 __main__.main(pathlib.Path(sys.argv[1]))
 """
@@ -214,7 +214,7 @@ def test_an_upgrade_first_ends_a_worker_of_the_earlier_release(user, plain):
     command = [sys.executable, "-m", "afterword.worker", user.store]
     with subprocess.Popen(command, env=user.env | {"PYTHONPATH": str(earlier.parent)}) as worker:
         try:
-            eventually((user.store / "worker.sock").exists)
+            eventually(Path(unix_socket.address(str(user.store))).exists)
             with closing(sqlite3.connect(user.store / "memory.db")) as db, db:
                 db.execute("INSERT INTO meta VALUES ('terms changed', 'true')")
             Afterword(user.store).close()

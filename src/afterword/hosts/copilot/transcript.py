@@ -86,13 +86,14 @@ class CopilotReader:
         if kind in ("session.start", "session.resume", "session.context_changed"):
             yield from self._place(thread, data.get("context") or data)
         elif kind == "tool.execution_start":
-            use = describe_call(data["toolName"], data.get("arguments"), state.get("folder"))
-            yield from calls_of(Called(thread, data["toolCallId"], "", "", time=time, folder=state.get("folder")), use)
+            use = describe_call(text_in(data, "toolName"), data.get("arguments"), state.get("folder"))
+            call = Called(thread, str(data["toolCallId"]), "", "", time=time, folder=state.get("folder"))
+            yield from calls_of(call, use)
         elif kind == "tool.execution_complete":
             failed, output = outcome(text_in(data.get("result"), "content") or text_in(data.get("error"), "message"))
             # A call that a person or a guard refused did not fail.
             if text_in(data.get("error"), "code") not in ("denied", "rejected"):
-                yield Returned(thread, data["toolCallId"], failed or data.get("success") is False, output)
+                yield Returned(thread, str(data["toolCallId"]), failed or data.get("success") is False, output)
         for role, text in _spoken(kind, data, in_subagent=bool(agent)):
             if text := without_our_block(text).strip():
                 identifier, place = str(record["id"]), (state.get("folder"), state.get("branch"))
