@@ -102,7 +102,7 @@ def test_an_instruction_file_becomes_statements_that_its_own_host_is_not_told_ag
         "Testing: Build with\n```sh\n# not a heading\n\nmake\n```",
     }
     assert {(m.tags, m.source.name) for m in memory.memories(project=blog)} == {
-        (("loaded-by:claude", "loaded-by:copilot"), "import:CLAUDE.md")
+        (("loaded-by:claude", "loaded-by:copilot", "loaded-by:opencode"), "import:CLAUDE.md")
     }
 
     found = imported(memory, put(blog / "AGENTS.md", text))

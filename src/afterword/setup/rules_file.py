@@ -9,7 +9,7 @@ from pathlib import Path
 
 from afterword.errors import BadInput
 from afterword.home import Home
-from afterword.hosts import settings_files
+from afterword.hosts import instruction_files, settings_files
 from afterword.hosts.settings_files import FileEdit, text_of
 from afterword.learn.results import RulesOffer
 from afterword.memory.visibility import visible_to
@@ -51,7 +51,7 @@ def write(home: Home, place: Project, rules: Sequence[Memory]) -> Path:
         settings_files.write(edit)
         if edit.before is None:
             edit.path.chmod(0o644)
-    tags = [_LOADED_BY + host for host in _readers(edit.path)]
+    tags = instruction_files.tags_for(edit.path)
     with home.change(f"written to {edit.path.name}") as change:
         for rule in rules:
             change.add(rule, fold.CHANGED, fields={}, add_tags=tags)
@@ -72,20 +72,11 @@ def _is_open(memory: Memory) -> bool:
 def _target(root: Path) -> Path:
     """AGENTS.md if Claude Code loads it too or there is no CLAUDE.md beside it, since more agents read it."""
     agents, claude = root / "AGENTS.md", root / "CLAUDE.md"
-    return agents if agents.is_file() and (not claude.exists() or "claude" in _readers(agents)) else claude
-
-
-def _readers(path: Path) -> list[str]:
-    """The hosts that load the file, under its own name, through a link or by an import."""
-    hosts = []
-    for host, name in (("claude", "CLAUDE.md"), ("codex", "AGENTS.md"), ("gemini", "GEMINI.md")):
-        own = path.with_name(name)
-        imports = host != "codex" and re.search(rf"(?<!\S)@(?:\./)?{re.escape(path.name)}\b", text_of(own) or "")
-        falls_back = host == "claude" and path.name == "AGENTS.md" and not own.exists()
-        if own.resolve() == path.resolve() or imports or falls_back:
-            hosts.append(host)
-    # Copilot CLI loads all three files, and OpenCode loads CLAUDE.md if there is no AGENTS.md.
-    return [*hosts, "copilot", *(["opencode"] if "codex" in hosts or not path.with_name("AGENTS.md").exists() else [])]
+    return (
+        agents
+        if agents.is_file() and (not claude.exists() or "claude" in instruction_files.readers(agents))
+        else claude
+    )
 
 
 def _edit(root: Path, rules: Sequence[Memory]) -> FileEdit:

@@ -12,15 +12,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from afterword.hosts import instruction_files
 from afterword.times import read_time
 from afterword.transfer.markdown import ITEM, MarkdownFile, Paragraph, parse
 from afterword.transfer.rows import GLOBAL, Row, kind_named, strings
 
 # Each instruction file, and the host that loads it into every conversation.
-_INSTRUCTIONS = {
-    "claude.md": "claude", "claude.local.md": "claude", "agents.md": "codex", "agents.override.md": "codex",
-    "gemini.md": "gemini",
-}  # fmt: skip
 _CLAUDE_KINDS = {"user": "preference", "feedback": "correction", "project": "fact", "reference": "note"}
 _LOADED_INDEX_LINES = 200
 _INDEX_ENTRY = re.compile(r"[-*] \[[^\]]{0,500}\]\(([^)]{1,500}\.md)\)")
@@ -34,7 +31,7 @@ _LONGEST_BLOCK = 20_000
 
 
 def is_instruction_file(path: Path) -> bool:
-    return path.name.lower() in _INSTRUCTIONS
+    return path.name.lower() in instruction_files.OWNERS
 
 
 def read(path: Path, text: str, root: Path | None) -> tuple[str, list[Row]]:
@@ -78,25 +75,12 @@ def _statements(blocks: list[Paragraph], source: str) -> Iterator[tuple[Paragrap
 
 
 def _instructions(path: Path, page: MarkdownFile, root: Path | None) -> list[Row]:
-    folder, hosts = path.parent.resolve(), {_INSTRUCTIONS[path.name.lower()]}
+    folder = path.parent.resolve()
     personal = [Path.home() / name for name in (".claude", ".codex", ".gemini")]
     personal += [Path(given) for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME") if (given := os.environ.get(name))]
     is_personal = any(folder == place.resolve() for place in personal)
-    for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md"):
-        with contextlib.suppress(OSError):
-            if (folder / name).samefile(path) or f"@{path.name}".encode() in (folder / name).read_bytes():
-                hosts.add(_INSTRUCTIONS[name.lower()])
-    if not is_personal:
-        hosts |= {"copilot", "opencode"} if "codex" in hosts else {"copilot"}
-    # Claude Code falls back on AGENTS.md.
-    if (
-        path.name == "AGENTS.md"
-        and not is_personal
-        and not any(map(Path.exists, (folder / "CLAUDE.md", folder / ".claude/CLAUDE.md")))
-    ):
-        hosts.add("claude")
     is_loaded = is_personal or (root is not None and folder.is_relative_to(root))
-    tags = tuple(f"loaded-by:{host}" for host in sorted(hosts) if is_loaded)
+    tags = instruction_files.tags_for(path, is_personal=is_personal) if is_loaded else ()
     rows = (row for _, row in _statements(page.blocks, f"import:{path.name}"))
     return [replace(row, tags=tags, project=GLOBAL if is_personal else None) for row in rows]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from afterword.errors import BadInput
 from afterword.home import Home
+from afterword.hosts import instruction_files
 from afterword.ingest import repository
 from afterword.learn.results import Seed
 from afterword.learn.seed.survey import LAYOUT, Surveyed, survey
@@ -17,8 +18,6 @@ from afterword.store import fold, memories
 from afterword.text.sizes import count
 
 _SOURCE, _TAG = "model:seed", "seed"
-# These hosts load the file themselves, so hooks need not hand it to them again.
-_LOADED_BY = {"CLAUDE.md": "claude", "AGENTS.md": "codex", "GEMINI.md": "gemini"}
 
 
 def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
@@ -47,7 +46,8 @@ def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
 
 
 def _memory(home: Home, place: Project, finding: Surveyed, text: str) -> Memory:
-    now, host = home.now(), _LOADED_BY.get(Path(finding.name).name)
+    now, file = home.now(), Path(place.root or "", finding.name)
+    is_loaded = file.name.lower() in instruction_files.OWNERS
     return Memory(
         id=new_id(),
         text=text.strip(),
@@ -55,7 +55,7 @@ def _memory(home: Home, place: Project, finding: Surveyed, text: str) -> Memory:
         source=Source(name=_SOURCE, time=now, locator=finding.file),
         project=place.key,
         cues=finding.cues,
-        tags=(_TAG, f"loaded-by:{host}") if host else (_TAG,),
+        tags=(_TAG, *instruction_files.tags_for(file)) if is_loaded else (_TAG,),
         files=(finding.file,) if finding.file else (),
         salience=finding.salience,
         key=f"seed:{finding.name}",
