@@ -17,7 +17,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "decision": re.compile(
         r"\b(?:decid(?:ed|e)|decision|settled|agreed|chose|opted|go(?:ing)? with|we(?:'ll| will) use|let's use|instead of"
         r"|rather than|on purpose|deliberate(?:ly)?|intentional(?:ly)?|by design|the (?:rule|policy|contract)|must"
-        r"|never|always|exactly|trade-?off|from now on|going forward)\b|(?:^|[;—] ?)(?:do not|don't|keep)\b"
+        r"|never|always|exactly|trade-?off|from now on|going forward|recap|to sum up)\b|(?:^|[;—] ?)(?:do not|don't|keep)\b"
     ),
     "finding": re.compile(
         r"\b(?:because|so that|due to|caus(?:e|es|ed|ing)|(?:problem|issue|bug|reason|fix|culprit)(?: here)?(?::| is| was)"

@@ -12,14 +12,12 @@ from afterword.text.split import sentences
 
 _LONGEST_MESSAGE, _WHOLE = 700, 240
 _START = r"(?:^|[,;:—–] |\b(?:and|so|but|please|pls|also) )"
-_AN_ORDER = (
-    r"(?!\w+(?:[^s]s|[^e]ed|ing)\b|mind|seen|been|ha[ds]|got|did|saw|(?:have|the|an?|this|on|true|false)\b)[a-z`]"
-)
+_AN_ORDER = r"(?!\w+(?:[^s]s|[^e]ed|ing)\b|mind|seen|been|ha[ds]|got|did|saw|(?:have|the|an?|this|on|true|false|good|better|nice)\b)[a-z`]"
 _EVERYWHERE = re.compile(
     r"\b(?:every|all|any|each)(?: of)?(?: my| our| other)? (?:repo(?:s|sitory|sitories)?|projects?)\b(?! (?:file|in|that))"
 )
 _LASTING = re.compile(
-    r"\b(?:from now on|from here on|going forward|for good|as a rule|(?:never|ever) again|here and everywhere|house rule)\b"
+    r"\b(?:from now on|from here on|going forward|for good(?! \w)|as a rule|(?:never|ever) again|here and everywhere|house rule)\b"
     r"|\bin (?:the )?future,? (?:please|always|never|don't|use)\b|\b(?:for future reference|the same every time)\b"
     rf"|{_START}(?:never|(?:don't|dont|do not) ever) {_AN_ORDER}|(?:^|: |\b(?:please|pls) )always {_AN_ORDER}"
     rf"|\b(?:you (?:should|must)|make sure (?:to|you)|^(?:no,? )?we) (?:always|never) {_AN_ORDER}"
@@ -123,7 +121,10 @@ def retractions_in(message: str) -> list[Retraction]:
 
 def stands_alone(sentence: str) -> bool:
     text = _LASTING.sub(" ", _plain(_OPENING.sub("", sentence)))
-    return not _POINTS_OUTSIDE.search(_plain(_OPENING.sub("", sentence))) and len(re.findall(r"\w{2,}", text)) >= 2
+    return (
+        not _POINTS_OUTSIDE.search(_plain(_OPENING.sub("", sentence)))
+        and len(re.findall(r"\w{2,}\b(?<!\w{4}ly)", text)) >= 2
+    )
 
 
 def is_settled(sentence: str) -> bool:

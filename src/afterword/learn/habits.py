@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from afterword.english.requests import is_chore, may_be_a_request, request_in
+from afterword.english.requests import is_chore, may_be_a_request, request_in, says_yes
 from afterword.home import Home
 from afterword.learn import keep
 from afterword.learn.recurrence import Occurrence, keep_recurring
@@ -25,7 +25,7 @@ from afterword.text.terms import terms
 TAG = "habit"
 _FEWEST_CONVERSATIONS = 3
 _LONGEST_PROMPT, _MOST_PROMPTS = 400, 4000
-_MOST_TERMS = 12
+_TERSE, _MOST_TERMS = 100, 12
 _ALIKE = 0.6  # Dice's coefficient
 _CLAUSE_END = re.compile(r"[,;，、] ?(?:and |then )?| (?:and then|and|then|-+>?) ")
 
@@ -39,6 +39,8 @@ class _Request(NamedTuple):
 
 def learn(home: Home, project: str, run: str) -> Iterator[str]:
     prompts = recurring.short_prompts(home.db, project, _LONGEST_PROMPT, _MOST_PROMPTS)
+    # What an agent only talks about is discussion, unless the prompt is so short that it can only be a request.
+    prompts = [prompt for prompt in prompts if prompt.acted_on or len(prompt.text) <= _TERSE]
     requests = [_Request(prompt, *clause) for prompt in prompts for clause in _clauses(prompt.text)]
     names = {term for file in recurring.files_changed(home.db, project) for term in terms(file)} if requests else set()
     for group in _recurring(requests, names):
@@ -55,7 +57,9 @@ def learn(home: Home, project: str, run: str) -> Iterator[str]:
 def _clauses(prompt: str) -> tuple[tuple[str, str, frozenset[str]], ...]:
     """Each with its sentence and its terms."""
     said = "" if answers_in(prompt) or prompt.startswith("/") or request_in(prompt).pasted else own_words(prompt)
-    parts = ((clause, sentence) for sentence in sentences(said) for clause in _CLAUSE_END.split(sentence))
+    # After a yes, the words are the agent's own offer.
+    own = (sentence for sentence in sentences(said) if not says_yes(sentence))
+    parts = ((clause, sentence) for sentence in own for clause in _CLAUSE_END.split(sentence))
     found = ((clause.strip(), sentence, frozenset(request_in(clause).subjects)) for clause, sentence in parts)
     return tuple(
         one for one in found if 2 <= len(one[2]) <= _MOST_TERMS and may_be_a_request(one[0]) and not is_chore(one[2])

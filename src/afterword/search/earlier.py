@@ -32,6 +32,7 @@ _BY_EACH_CLUE, _RECENT = 6, 4
 _IMAGINED = 15
 # A ticket or a commit that so few conversations name points at them, however old they are.
 _FEW = 3
+_FEW_WORDS = 0.1  # as a share of the prompt's
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -124,7 +125,13 @@ class Evidence:
         for scores in self._scores.values():
             numbers.update(heapq.nlargest(_BY_EACH_CLUE, scores.of, key=scores.of.__getitem__))
         found = archive.conversations_by_number(self._db, list(numbers))
-        return [(one, self._features(one)) for one in found if not one.scripted]
+        return [(one, self._features(one)) for one in found if not one.scripted and self._may_matter(one)]
+
+    def _may_matter(self, found: Conversation) -> bool:
+        """People go on with their last conversation, but a commit matters only for what it says or touches."""
+        by, number = self._scores, found.number
+        is_pointed_at = any(number in by[clue].of for clue in ("cited", "ticket", "named", "files", "place"))
+        return found.host != GIT or is_pointed_at or by["words"].share(number) >= _FEW_WORDS
 
     def _features(self, found: Conversation) -> dict[str, float]:
         number, by, terse = found.number, self._scores, 1 / (1 + len(self._subjects))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from afterword import projects
+from afterword.ingest.commits import message_in
 from afterword.records import GIT, Conversation, Digest, Point, short
 from afterword.search.earlier import Evidence, Situation
 from afterword.session.block import Offer
@@ -100,7 +101,7 @@ class _Told:
 def _offer(db: Database, found: Conversation, digest: Digest, told: _Told, reason: str) -> Offer:
     name, when = archive.shortest_name(db, found.id), day((told.point and told.point.time) or found.updated)
     if found.host == GIT:
-        text = f"[{name}] Commit of {when}: {told.text}"
+        text = f"[{name}] Commit of {when}: {message_in(told.text).subject or told.text}"
     else:
         place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
         turn = f" [{short(told.point.turn)}]" if told.point else ""
@@ -125,7 +126,7 @@ def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | Non
     def worth(at: int) -> float:
         """Of points on one subject, the later has had the last word."""
         point = standing[at]
-        return fits[at] / best + 0.2 * point.weight + 0.6 * (at + 1) / len(standing) + 0.3 * (point.kind == "reversal")
+        return fits[at] / best + 0.2 * point.weight + (at + 1) / len(standing) + 0.3 * (point.kind == "reversal")
 
     first, *others = sorted((at for at, fit in enumerate(fits) if fit >= best / 3), key=worth, reverse=True)
     # A reversal needs its reason, which comes just before it and may share no word with the prompt.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import PurePosixPath
 
@@ -23,7 +24,7 @@ from afterword.times import day
 # With the block's own lines, this is about 150 as a host counts them.
 _MOST_TOKENS = 137
 _RECENT = 20
-_FRESH = timedelta(days=7)
+_FRESH, _ABANDONED = timedelta(days=7), timedelta(days=30)
 
 
 def last_here(db: Database, project: str, checkout: Checkout, other_than: str) -> tuple[Conversation, Digest] | None:
@@ -63,7 +64,8 @@ def offers(scene: Scene, conversation: Conversation, digest: Digest) -> Iterator
         return
     # Long after work on the main branch was finished, the next conversation is seldom about it.
     age = scene.now - (conversation.updated or scene.now)
-    is_past = digest.branch in (None, *TRUNKS) and not digest.open and age > _FRESH
+    is_past = digest.branch in (None, *TRUNKS) and age > (_ABANDONED if digest.open else _FRESH)
+    digest = replace(digest, open=()) if is_past else digest
     is_here = digest.branch == projects.checkout_of(scene.moment.folder).branch
     place = "" if not digest.branch else " on this branch" if is_here else f" on {one_line(digest.branch, 40)}"
     heading = (

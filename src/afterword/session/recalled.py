@@ -9,7 +9,7 @@ from afterword.search import rules
 from afterword.session.block import Offer, as_use, may_inject, offer_memory
 from afterword.session.scene import Scene
 from afterword.store import memories
-from afterword.text.diagnostics import ERROR
+from afterword.text.diagnostics import ERROR, diagnostics
 from afterword.text.shell import paths_in
 
 WIDTH = 420
@@ -40,7 +40,7 @@ def recalled(scene: Scene, text: str, reason: str, near: list[Offer], *, strict:
         ):
             scene.notes.used.append(memory.id)
         # A pitfall that was learned from one error is not for another that reads alike, nor for a stray word.
-        is_for_another = ERROR in memory.data and (strict or fit < relevance.SURE)
+        is_for_another = ERROR in memory.data and (strict or memory.data[ERROR] not in _errors_in(text))
         if not may_inject(memory, scene.moment.host) or memory.id in scene.seen or is_for_another:
             continue
         if fit >= bar:
@@ -51,3 +51,7 @@ def recalled(scene: Scene, text: str, reason: str, near: list[Offer], *, strict:
             )
         elif fit >= bar / 2 and len(near) < 2:
             near.append(Offer(memory.id, "", f"{reason} too weakly ({fit:.2f}, needs {bar:.2f})"))
+
+
+def _errors_in(text: str) -> set[str]:
+    return {error.fingerprint for error in diagnostics(text)}

@@ -15,6 +15,7 @@ class Prompt(NamedTuple):
     turn: int
     time: int
     text: str
+    acted_on: bool  # the agent used a tool in its first few steps
 
 
 def memory_at(db: Database, conversation: int, position: int, label: int) -> str | None:
@@ -26,7 +27,8 @@ def memory_at(db: Database, conversation: int, position: int, label: int) -> str
 def short_prompts(db: Database, project: str, longest: int, limit: int) -> list[Prompt]:
     """Of a person to an agent, those of the latest conversations first."""
     rows = db.rows(
-        "SELECT conversation, position, t.number, coalesce(time, 0), text FROM conversations c "
+        "SELECT conversation, position, t.number, coalesce(time, 0), text, EXISTS (SELECT 1 FROM tool_calls k "
+        "WHERE k.conversation = c.number AND k.position BETWEEN t.position AND t.position + 3) FROM conversations c "
         "CROSS JOIN turns t ON conversation = c.number WHERE project = ? AND NOT subagent AND NOT scripted AND role = 'user' "
         "AND NOT rewound AND speaker IS NULL AND length(text) BETWEEN 8 AND ? ORDER BY updated DESC LIMIT ?",
         *(project, longest, limit),
