@@ -73,6 +73,13 @@ def anything(db: Database, given: str) -> Memory | Turn | Conversation:
     return _only_named(db, matches, given, "memory, turn or conversation", "recall")
 
 
+def memory_or_conversation(db: Database, given: str) -> Memory | Conversation:
+    prefix, talks = prefix_of(given), _conversations(db, given)
+    exact: list[Memory | Conversation] = [talk for talk in talks if talk.id == prefix]
+    matches: list[Memory | Conversation] = exact or [*_memories(db, given), *talks]
+    return only(matches, given, "memory or conversation", "why")
+
+
 def _conversations(db: Database, given: str) -> list[Conversation]:
     """Without subagents' parts, which share their parent's id."""
     found = archive.conversations_starting_with(db, prefix_of(given))

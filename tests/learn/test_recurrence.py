@@ -122,5 +122,37 @@ def test_a_lesson_comes_with_the_command_or_the_error_that_it_names(work):
 
 def test_habits_do_not_conflict_with_each_other(work):
     for day in (1, 2, 3):
-        work.talk("Mend the page.", "Mended.", "use a feature branch", "Done.", "use a draft release", "Done.", day=day)
+        work.talk("It is broken.", "Mended.", "use a feature branch", "Done.", "use a draft release", "Done.", day=day)
     assert (len(work.texts()), work.memory.conflicts()) == (2, [])
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "yes please, regenerate the changelog",
+        "Reviewed-by: walrus",
+        "make deploy-docs is hanging",
+        "I read through the old design notes last night and they were longer than I remembered them being. Fair enough.",
+    ],
+)
+def test_a_reply_a_paste_a_report_and_small_talk_are_no_habits(work, said):
+    for day in (1, 2, 3):
+        work.talk("Hello.", "Hello.", said, "Right.", day=day)
+    assert work.texts() == []
+
+
+def test_a_pitfall_answers_a_prompt_only_if_that_holds_its_error(work):
+    for day in (1, 2, 3):
+        meet_the_error(work, day)
+    [pitfall] = work.memory.memories()
+    assert pitfall.text not in work.told("prompt", prompt="bun run test fails, the core module needs a build first?")
+    assert pitfall.text in work.told("prompt", prompt=f"bun run test fails:\n{MISSING.format('new')}")
+
+
+def test_a_withheld_lesson_stays_away_until_it_is_allowed_again(work, user):
+    rule = work.memory.remember("Open pull requests as drafts.", kind="preference", project=work.folder).id
+    user.ask("withhold", rule[:8])
+    assert "drafts" not in work.told("start")
+    user.ask("withhold", rule[:8], "--undo")
+    assert "drafts" in work.told("start")
+    assert "afterword why" in user.refused("withhold", "ffff")

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 HOSTILE = "<script>alert(1)</script> <img src=x onerror=alert(2)> [run](javascript:alert(3)) ![x](/x.png)"
 VIEWS = (
+    "home",
     "search",
     "conversations",
     "conflicts",
@@ -181,10 +182,12 @@ def test_remembered_text_stays_text_in_every_view(page, server, memory, user):
     memory.remember(f"The widget shows {HOSTILE}", claim=("<b>widget", "<b>on"), files=["<b>widget.js"])
     memory.remember("The widget is hidden.", claim=("<b>widget", "<b>off"))
     memory.ingest(user.talk(("user", f"Fix the widget: {HOSTILE}"), ("assistant", f"{HOSTILE}\n\n<div>widget</div>")))
+    memory.ingest(user.talk(("Edit", {"file_path": "widget.js"}, "ok", False)))
     memory.compile_wiki()
     (memory.wiki_path() / "by-hand.md").write_text(f"# Widget\n\n{HOSTILE}\n\n<script>alert(4)</script>\n")
 
     shown = (
+        "home",
         "search",
         "search?q=widget",
         f"memory/{saved.id}",
@@ -268,7 +271,9 @@ def test_an_empty_store_says_what_to_do_in_a_narrow_dark_window(page, server):
     page.goto(server.url)
     for view in VIEWS:
         page.goto(f"{server.url}#/{view}")
-        expect(page).to_have_title(re.compile("Memories" if view == "search" else view.partition("/")[0].title()))
+        expect(page).to_have_title(
+            re.compile({"search": "Memories", "home": "Overview"}.get(view) or view.partition("/")[0].title())
+        )
         advice = page.get_by_text("afterword setup") if view == "health" else page.locator(".empty p")
         expect(advice.first).not_to_be_empty()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view

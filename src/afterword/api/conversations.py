@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from afterword import lookup
 from afterword.api.base import Base, check_limit
 from afterword.errors import BadInput
-from afterword.projects import Folder
+from afterword.projects import Folder, is_excluded
 from afterword.records import GIT, Conversation, ToolCall, Turn
 from afterword.store import archive, chronicle, projects
 from afterword.store.memories import Scope
@@ -31,6 +31,7 @@ class Overview:
     name: str
     is_empty: bool
     hosts: list[str]  # of the conversations of every project
+    off_by_path: list[str]  # which of `capture` and `inject` a path pattern keeps off here
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -59,6 +60,8 @@ class Transcript:
     conversation: ConversationSummary
     offset: int
     steps: list[Step]
+    opening: list[ToolCall]  # the calls before the conversation's first turn, on its first page
+    subagents: list[Turn]  # the first turn of each, whose id opens its part
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +79,19 @@ class Conversations(Base):
         known = chronicle.conversation_numbers(
             db, Scope(project=place.key), 1, 0
         ) or place.key in projects.with_memories(db)
-        return Overview(project=place.key, name=place.name, is_empty=not known, hosts=chronicle.hosts(db))
+        excluded = {"capture": self._home.settings.capture.exclude, "inject": self._home.settings.inject.exclude}
+        off = [what for what, named in excluded.items() if is_excluded([*set(named) - {place.key}], place, None)]
+        return Overview(
+            project=place.key, name=place.name, is_empty=not known, hosts=chronicle.hosts(db), off_by_path=off
+        )
+
+    def branches(self, *, project: Folder = None, limit: int = 5) -> list[ConversationDetails]:
+        """Where each branch was left: its last conversation of any substance, the latest branch first."""
+        from afterword.ingest.details import details
+        from afterword.session.handover import last_of_each_branch
+
+        db = self._home.db
+        return [details(db, one) for one in last_of_each_branch(db, self._project(project).key, check_limit(limit, 0))]
 
     def conversations(
         self,
@@ -129,7 +144,11 @@ class Conversations(Base):
                 number, earlier = chronicle.place_of_turn(db, found.id)
                 [found] = archive.conversations_by_number(db, [number])
             offset = earlier - earlier % limit if offset is None else offset
-            return Transcript(self._summary(found), offset, self._steps(found.number, limit, offset))
+            first = chronicle.turn_positions(db, found.number, 1, 0) if offset == 0 else []
+            before = archive.timeline(db, found.number, 0, first[0]) if first else []
+            opening = [entry for _, entry in before if isinstance(entry, ToolCall)]
+            steps = self._steps(found.number, limit, offset)
+            return Transcript(self._summary(found), offset, steps, opening, self._subagents(found))
 
     def daily_counts(self, *, project: Folder = None, all_projects: bool = False) -> list[Day]:
         """Memories, conversations and injected tokens for each day that has any, oldest first."""
@@ -148,6 +167,10 @@ class Conversations(Base):
         # The index holds stems, so "migratio" has gone past "migrat".
         shorter = (word[:-cut] for cut in (1, 2, 3) if len(word) - cut >= _SHORTEST_STEM)
         return next((start + space + stem for stem in shorter if chronicle.terms_between(db, stem, stem, 1)), query)
+
+    def _subagents(self, found: Conversation) -> list[Turn]:
+        parts = [] if found.subagent else archive.conversations_starting_with(self._home.db, found.id, whole=True)
+        return [step.turn for part in parts if part.subagent for step in self._steps(part.number, 1, 0)]
 
     def _steps(self, conversation: int, limit: int, offset: int) -> list[Step]:
         steps: list[Step] = []

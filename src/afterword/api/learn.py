@@ -55,11 +55,11 @@ class Learning(Base):
         place = self._project(project)
         return Review(lessons=review.unreviewed(self._home.db, place.key), rules=rules_file.offer(self._home, place))
 
-    def keep(self, id: str) -> None:
+    def keep(self, id: str, *, undo: bool = False) -> None:
         """Say that a learned memory is right, so that `review` does not show it again."""
         memory = lookup.active_memory(self._home.db, id)
         with self._home.db.write():
-            review.note(self._home.db, [memory.id], review.KEPT)
+            (review.unnote if undo else review.note)(self._home.db, [memory.id], review.KEPT)
 
     def write_rules(self, ids: Sequence[str], *, project: Folder = None, declined: bool = False) -> None:
         """Add these memories to the project's instruction file, and stop injecting them where it is loaded.

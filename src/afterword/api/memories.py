@@ -118,14 +118,21 @@ class Memories(Base):
         until: str | datetime | None = None,
         limit: int | None = None,
         offset: int = 0,
+        learned: bool = False,
+        episodes: bool = True,
     ) -> list[Memory]:
-        """The project's and the global memories, newest first. `history` adds superseded, fulfilled and forgotten ones."""
+        """The project's and the global memories, newest first. `history` adds superseded, fulfilled and forgotten ones.
+
+        `learned` keeps only those that were learned automatically. `episodes=False` leaves out the summaries of past work.
+        """
         place, now = self._project(project), self._home.now()
         start, end = parse_past(since, now, "--since"), parse_past(until, now, "--until", end_of_day=True)
         scope = memories.Scope(
             project=None if all_projects else place.key,
             history=history,
             kinds=(validation.check_kind(kind),) if kind else (),
+            without_kinds=() if episodes else ("episode",),
+            learned=learned,
             tag=tag and validation.tidy(tag),
             host=host and validation.tidy(host).lower(),
             since=to_ms(start) if start else None,

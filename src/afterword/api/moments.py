@@ -132,6 +132,10 @@ class Moments(Base):
             self._home, key, conversation and validation.tidy(conversation), check_limit(limit, offset), offset
         )
 
+    def withhold(self, id: str, *, undo: bool = False) -> None:
+        """Stop handing a memory or a conversation to agents unasked, on this machine. Searches still find it."""
+        why.withhold(self._home, lookup.memory_or_conversation(self._home.db, id), undo=undo)
+
     def switch(self, what: str, *, on: bool, project: Folder = None, path: str | None = None) -> None:
         """Turn `capture` or `inject` on or off: everywhere, or only for a project or a path pattern."""
         home = self._home

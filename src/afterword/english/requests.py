@@ -38,14 +38,15 @@ says_yes = re.compile(r"(?i)\W*y(?:es|eah|ep)\b").match
 _NO_REQUEST = re.compile(
     r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
     r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )"
-    r"|\b(?:this|that|these|above|fails|failed|(?:is|are) \w+ing|\d+)\b|https?:|[=@{>]|^\w+ severity|^[\w-]+: \S+$"
+    r"|\b(?:this|that|these|above|fails|failed|(?:is|are) \w+ing|\d+)\b"
+    r"|https?:|[=@{>]|^\w+ severity|^[\w-]+: \S+$"
 )
 # What is asked for in nearly every conversation, and says nothing of how this person wants it done.
 _CHORES = frozenset(
     terms(
         """commit push create open make pr prs pull request merge branch changes change git main run fix lint test tests ci
-        failing fails actions review check look take address respond comments comment double implement build errors local conflicts code
-        update please issue issues plan last new one time lets just also latest"""
+        failing fails actions review check look take address respond comments comment double implement build errors local
+        conflicts code update please issue issues plan last new one time lets just also latest"""
     )
 )
 

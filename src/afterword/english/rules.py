@@ -12,7 +12,10 @@ from afterword.text.split import sentences
 
 _LONGEST_MESSAGE, _WHOLE = 700, 240
 _START = r"(?:^|[,;:—–] |\b(?:and|so|but|please|pls|also) )"
-_AN_ORDER = r"(?!\w+(?:[^s]s|[^e]ed|ing)\b|mind|seen|been|ha[ds]|got|did|saw|(?:have|the|an?|this|on|true|false|good|better|nice)\b)[a-z`]"
+_AN_ORDER = (
+    r"(?!\w+(?:[^s]s|[^e]ed|ing)\b|mind|seen|been|ha[ds]|got|did|saw"
+    r"|(?:have|the|an?|this|on|true|false|good|better|nice)\b)[a-z`]"
+)
 _EVERYWHERE = re.compile(
     r"\b(?:every|all|any|each)(?: of)?(?: my| our| other)? (?:repo(?:s|sitory|sitories)?|projects?)\b(?! (?:file|in|that))"
 )

@@ -46,9 +46,20 @@ def last_here(db: Database, project: str, checkout: Checkout, other_than: str) -
     both = [one for one in on_branch if one in here] if branch in TRUNKS else []
     tried = [(one, digest_of(db, one)) for one in (both or on_branch or here)[:3]]
     told = [(one, digest) for one, digest in tried if digest.asked or digest.outcome]
-    return next(
-        (pair for pair in told if pair[1].files or pair[1].open or len(pair[1].outcome) >= 80), next(iter(told), None)
-    )
+    return next((pair for pair in told if _is_of_substance(pair[1])), next(iter(told), None))
+
+
+def last_of_each_branch(db: Database, project: str, limit: int) -> list[Conversation]:
+    """The latest first."""
+    found: dict[str | None, Conversation] = {}
+    for one in archive.attended(db, project, _RECENT * limit):
+        if len(found) < limit and (digest := digest_of(db, one)).branch not in found and _is_of_substance(digest):
+            found[digest.branch] = one
+    return [*found.values()]
+
+
+def _is_of_substance(digest: Digest) -> bool:
+    return bool(digest.files or digest.open or len(digest.outcome) >= 80)
 
 
 def _is_in(folder: str | None, checkout: Checkout) -> bool:

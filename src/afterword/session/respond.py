@@ -139,7 +139,8 @@ def _log(scene: Scene, block: Block) -> None:
     costs = [sizes.tokens(line(offer)) for offer in block.shown]
     if costs:
         costs[0] += sizes.tokens(block.text) - sum(costs)
-    place = (to_ms(scene.now), scene.project.key, moment.conversation, moment.agent, moment.kind)
+    when = "compaction" if (moment.kind, moment.source) == ("start", "compact") else moment.kind
+    place = (to_ms(scene.now), scene.project.key, moment.conversation, moment.agent, when)
     notes.logged += [
         Logged(*place, offer.subject, offer.reason, cost, True, offer.text if offer.is_kept else "", offer.origin)
         for offer, cost in zip(block.shown, costs, strict=True)

@@ -13,7 +13,7 @@ from afterword.projects import Project
 from afterword.records import Memory
 from afterword.search import rules
 from afterword.session.notes import MENTION_WINDOW, Notes
-from afterword.store import injections
+from afterword.store import injections, review
 
 __all__ = ["MENTION_WINDOW", "Scene"]
 
@@ -36,9 +36,11 @@ class Scene:
 
     @cached_property
     def seen(self) -> set[str]:
+        """What is not to be given: the agent has it already, or the user found it of no use."""
+        withheld = review.with_step(self.db, review.WITHHELD)
         if self.notes.source in ("compact", "clear"):
-            return set()
-        return injections.in_context(self.db, self.moment.conversation, self.moment.agent)
+            return withheld
+        return withheld | injections.in_context(self.db, self.moment.conversation, self.moment.agent)
 
     @cached_property
     def files(self) -> list[str]:

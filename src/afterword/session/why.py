@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from afterword.home import Home
-from afterword.records import short
-from afterword.store import injections, items, memories
+from afterword.records import Conversation, Memory, short
+from afterword.store import injections, items, memories, review
 from afterword.text.sizes import count, one_line
 from afterword.times import from_ms, minute
+
+# A conversation is given whole, or as a brief word on where the work was left.
+_AS_CONVERSATION = ("conversation", "left")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,12 +27,16 @@ class Injection:
     reason: str
     tokens: int
     shown: bool  # False for a near miss
+    source: str | None = None  # the memory or conversation that the text comes from
+    withheld: bool = False  # the user has asked not to have that given again
 
 
 def recent(home: Home, project: str | None, conversation: str | None, limit: int, offset: int) -> list[Injection]:
     """Newest first."""
     rows = injections.newest(home.db, project, conversation, limit, offset)
     texts = {memory.id: memory.text for memory in memories.get_many(home.db, {row.subject for row in rows}).values()}
+    sources = [row.subject if row.subject in texts else _conversation_of(row.subject) for row in rows]
+    withheld = review.with_step(home.db, review.WITHHELD)
     for subject in {row.subject for row in rows} - texts.keys():
         data = item.data if (item := items.get(home.db, subject)) else {}
         texts[subject] = next((str(data[name]) for name in ("phrase", "text", "task") if data.get(name)), "")
@@ -44,9 +51,22 @@ def recent(home: Home, project: str | None, conversation: str | None, limit: int
             reason=row.reason,
             tokens=row.tokens,
             shown=bool(row.shown),
+            source=source,
+            withheld=row.subject in withheld,
         )
-        for row in rows
+        for row, source in zip(rows, sources, strict=True)
     ]
+
+
+def withhold(home: Home, found: Memory | Conversation, *, undo: bool) -> None:
+    subjects = [found.id] if isinstance(found, Memory) else [f"{role}:{found.id}" for role in _AS_CONVERSATION]
+    with home.db.write():
+        (review.unnote if undo else review.note)(home.db, subjects, review.WITHHELD)
+
+
+def _conversation_of(subject: str) -> str | None:
+    role, _, name = subject.partition(":")
+    return name if role in _AS_CONVERSATION else None
 
 
 def why_text(found: list[Injection]) -> str:

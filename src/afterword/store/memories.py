@@ -42,6 +42,7 @@ class Scope:
     until: int | None = None
     as_of: int | None = None
     excluded: tuple[str, ...] = ()  # ids
+    learned: bool = False  # only what a model or a rule drew from a conversation
 
     def sql(self, ended: str) -> tuple[str, list[object]]:
         """`ended` lists the statuses that count as history."""
@@ -56,6 +57,7 @@ class Scope:
             "json_extract(record, '$.source.host') = ?": self.host,
             "EXISTS (SELECT 1 FROM turns WHERE host_id = turn AND branch = ?)": self.branch,
             f"id NOT {_AMONG}": as_json(self.excluded) if self.excluded else None,
+            "turn NOT NULL AND json_extract(record, '$.source.name') LIKE ?": "model:%" if self.learned else None,
             "observed >= ?": self.since,
             "observed <= ?": self.until,
             "? >= observed": self.as_of,

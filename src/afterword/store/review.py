@@ -8,7 +8,7 @@ from afterword.records import Memory
 from afterword.store import memories
 from afterword.store.database import Database
 
-KEPT, OFFERED = "kept", "offered"
+KEPT, OFFERED, WITHHELD = "kept", "offered", "withheld"
 # From a conversation, by a model or by rule. Imports, seeds and the summaries that consolidation writes cite no turn.
 _LEARNED = (
     "project IN (?1, '') AND status = 'active' AND turn IS NOT NULL AND kind != 'episode' "
@@ -48,6 +48,12 @@ def note_told(db: Database, project: str, clock: int) -> None:
 
 def note(db: Database, identifiers: Iterable[str], step: str) -> None:
     db.run_many("INSERT OR IGNORE INTO reviewed VALUES (?, ?)", [(identifier, step) for identifier in identifiers])
+
+
+def unnote(db: Database, identifiers: Iterable[str], step: str) -> None:
+    db.run_many(
+        "DELETE FROM reviewed WHERE memory = ? AND step = ?", [(identifier, step) for identifier in identifiers]
+    )
 
 
 def with_step(db: Database, step: str) -> set[str]:

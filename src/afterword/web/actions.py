@@ -67,6 +67,16 @@ def forget(visit: Visit, *, id: str) -> object:
     return {"undo": _last_event(visit, id) if visit.memory.forget(id).memories else None}
 
 
+@endpoint("POST")
+def keep(visit: Visit, *, id: str, undo: bool = False) -> None:
+    visit.memory.keep(id, undo=undo)
+
+
+@endpoint("POST")
+def withhold(visit: Visit, *, id: str, undo: bool = False) -> None:
+    visit.memory.withhold(id, undo=undo)
+
+
 @endpoint("POST", "slow")
 def erase(
     visit: Visit, *, id: str, also: tuple[str, ...] = (), confirmed: bool = False, expect: str | None = None
@@ -126,6 +136,6 @@ def doctor(visit: Visit) -> object:
 
 
 @endpoint("POST", "slow")
-def compile_wiki(visit: Visit) -> None:
+def compile_wiki(visit: Visit) -> object:
     """Without the LLM: a button should not spend money."""
-    visit.memory.compile_wiki(project=visit.project, llm=False)
+    return visit.memory.compile_wiki(project=visit.project, llm=False)

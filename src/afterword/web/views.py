@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated
+from itertools import groupby
+from typing import Annotated, Any
 
 import msgspec
 
 from afterword.errors import BadInput
+from afterword.ingest.details import ConversationDetails
 from afterword.memory.details import MemoryDetails
 from afterword.records import KINDS
 from afterword.web import markup
 from afterword.web.declare import PAGE_SIZE, PageNumber, Visit, endpoint, paged
 
 _MOST_LINKS = 12
-_MOST_CALLS = 50
+_MOST_LESSONS, _MOST_GIVEN = 10, 8
+# No block has more rows than this.
+_LONGEST_BLOCK = 60
 
 
 @endpoint("GET")
@@ -25,6 +28,20 @@ def context(visit: Visit) -> object:
     """What the frame round every view needs."""
     here = visit.memory.overview(project=visit.project)
     return {"here": here, "projects": visit.memory.projects(), "kinds": KINDS}
+
+
+@endpoint("GET")
+def home(visit: Visit) -> object:
+    library, project = visit.memory, visit.project
+    lessons = library.review(project=project).lessons
+    given = {row.id: row for row in reversed(library.why(project=project, limit=200)) if row.shown and row.text}
+    latest = sorted(given.values(), key=lambda row: row.time, reverse=True)[:_MOST_GIVEN]
+    return {
+        "branches": library.branches(project=project),
+        "lessons": lessons[:_MOST_LESSONS],
+        "unreviewed": len(lessons),
+        "given": latest,
+    }
 
 
 @endpoint("GET")
@@ -37,9 +54,10 @@ def memories(
     since: str | None = None,
     until: str | None = None,
     history: bool = False,
+    learned: bool = False,
 ) -> object:
-    filters = {"kind": kind, "host": host, "since": since, "until": until, "history": history}
-    return paged(visit.memory.memories, page, **visit.scope, **filters)
+    filters = {"kind": kind, "host": host, "since": since, "until": until, "history": history, "learned": learned}
+    return paged(visit.memory.memories, page, episodes=kind == "episode", **visit.scope, **filters)
 
 
 @endpoint("GET", "search")
@@ -53,6 +71,7 @@ def search(
     since: str | None = None,
     until: str | None = None,
     history: bool = False,
+    learned: bool = False,
     finished: bool = False,
 ) -> object:
     """A `finished` query is ranked as an agent's would be. One that is being typed skips the reranker."""
@@ -60,7 +79,7 @@ def search(
     hits = visit.memory.recall(
         query,
         limit=limit,
-        type=kind if is_type else None,
+        type="memory" if learned else kind if is_type else None,
         kind=None if is_type else kind,
         host=host,
         since=since,
@@ -70,6 +89,7 @@ def search(
         record=False,
         **visit.scope,
     )
+    hits = [hit for hit in hits if not learned or (hit.source.by_model and hit.source.turn)]
     return [{"hit": hit, "excerpt": markup.excerpt(hit.text, query)} for hit in hits]
 
 
@@ -111,25 +131,62 @@ def conflicts(visit: Visit, *, page: PageNumber = 1) -> object:
     return paged(lambda limit, offset: found[offset : offset + limit], page) | {"total": len(found)}
 
 
-@endpoint("GET")
-def conversations(visit: Visit, *, page: PageNumber = 1) -> object:
-    return paged(visit.memory.conversations, page, **visit.scope)
+@endpoint("GET", "search")
+def conversations(
+    visit: Visit,
+    *,
+    page: PageNumber = 1,
+    q: Annotated[str, msgspec.Meta(max_length=2000)] = "",
+    branch: str | None = None,
+    file: str | None = None,
+    host: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> object:
+    """The latest first, or with a query those whose turns fit it best."""
+    library = visit.memory
+    filters: dict[str, Any] = visit.scope | {
+        "branch": branch,
+        "file": file,
+        "host": host,
+        "since": since,
+        "until": until,
+    }
+    if not q.strip():
+        return paged(library.conversations, page, **filters)
+    hits = library.recall(q, limit=2 * PAGE_SIZE, type="turn", rerank=False, record=False, **filters)
+    best = {hit.source.conversation: hit for hit in reversed(hits)}
+    found = sorted(best.values(), key=hits.index)[:PAGE_SIZE]
+    return {
+        "rows": [library.transcript(hit.id, limit=1).conversation for hit in found],
+        "matches": [{"turn": hit.id, "excerpt": markup.excerpt(hit.text, q)} for hit in found],
+    }
 
 
 @endpoint("GET")
 def conversation(visit: Visit, *, id: str, page: PageNumber | None = None) -> object:
-    found = visit.memory.transcript(id, limit=PAGE_SIZE, offset=None if page is None else (page - 1) * PAGE_SIZE)
+    library = visit.memory
+    found = library.transcript(id, limit=PAGE_SIZE, offset=None if page is None else (page - 1) * PAGE_SIZE)
     steps = [
         {
             "turn": step.turn,
             "markdown": markup.markdown(step.turn.text) if step.turn.role == "assistant" else None,
-            "calls": step.calls[:_MOST_CALLS],
-            "tools": Counter(call.name for call in step.calls),
+            "calls": step.calls,
         }
         for step in found.steps
     ]
-    more = found.offset + PAGE_SIZE < found.conversation.turns
-    return {"conversation": found.conversation, "rows": steps, "page": found.offset // PAGE_SIZE + 1, "more": more}
+    digest = None if found.conversation.subagent else library.show(found.conversation.id)
+    commits = set(digest.commits) if isinstance(digest, ConversationDetails) else set()
+    return {
+        "conversation": found.conversation,
+        "digest": digest if isinstance(digest, ConversationDetails) else None,
+        "archived": list(_known(commits, partial(library.transcript, limit=1))),
+        "subagents": found.subagents,
+        "opening": found.opening,
+        "rows": steps,
+        "page": found.offset // PAGE_SIZE + 1,
+        "more": found.offset + PAGE_SIZE < found.conversation.turns,
+    }
 
 
 @endpoint("GET")
@@ -140,11 +197,16 @@ def changes(visit: Visit, *, page: PageNumber = 1) -> object:
 
 @endpoint("GET")
 def injections(visit: Visit, *, page: PageNumber = 1, conversation: str | None = None) -> object:
-    """With what can be opened: a row may be about a rule or a reminder, and its conversation may not be archived."""
-    found = paged(visit.memory.why, page, conversation=conversation, **visit.scope)
-    archived = _known({row.conversation for row in found["rows"]}, partial(visit.memory.transcript, limit=1))
-    shown = _shown(visit, {row.id for row in found["rows"]})
-    return found | {"archived": list(archived), "memories": list(shown)}
+    """A block stands whole on the page where it begins. Its conversation may not be archived, and so not open."""
+    start = (page - 1) * PAGE_SIZE
+    offset = max(0, start - 1)
+    found = visit.memory.why(conversation=conversation, offset=offset, limit=PAGE_SIZE + _LONGEST_BLOCK, **visit.scope)
+    numbered = groupby(enumerate(found, offset), lambda pair: (pair[1].time, pair[1].conversation, pair[1].moment))
+    blocks = [list(block) for _, block in numbered]
+    own = [[row for _, row in block] for block in blocks if start <= block[0][0] < start + PAGE_SIZE]
+    archived = _known({block[0].conversation for block in own}, partial(visit.memory.transcript, limit=1))
+    more = any(block[0][0] >= start + PAGE_SIZE for block in blocks)
+    return {"blocks": own, "page": page, "more": more, "archived": list(archived)}
 
 
 @endpoint("GET", "slow")
@@ -173,7 +235,8 @@ def wiki(visit: Visit, *, slug: str = "index") -> object:
 def status(visit: Visit) -> object:
     settings = visit.memory.config()
     excluded = {what: settings[f"{what}.exclude"] for what in ("capture", "inject")}
-    return {"status": visit.memory.status(project=visit.project), "excluded": excluded}
+    by_path = visit.memory.overview(project=visit.project).off_by_path
+    return {"status": visit.memory.status(project=visit.project), "excluded": excluded, "by_path": by_path}
 
 
 @endpoint("GET", "slow")

@@ -82,6 +82,16 @@ def why(run: Run, **options: Any) -> None:
     run.show(found, why_text(found))
 
 
+@command("withhold", MOMENTS)
+@click.argument("id")
+@click.option("--undo", is_flag=True, help="Let it be handed over again.")
+def withhold(run: Run, id: str, undo: bool) -> None:
+    """Stop a memory or a conversation from arriving by itself."""
+    run.memory.withhold(id, undo=undo)
+    told = "It may be handed over again." if undo else "It will not be handed over. Searches still find it."
+    run.show({"id": id, "withheld": not undo}, told)
+
+
 def _declare_switch(state: str) -> None:
     @click.argument("what", required=False, type=click.Choice(["capture", "inject"]))
     @click.option("--path", metavar="PATTERN", help="Only for folders under this one, or that match this glob.")

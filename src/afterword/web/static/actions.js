@@ -8,11 +8,11 @@ import { EVERY_PROJECT, address, context, go, refresh, route } from "./routes.js
 const NOTICE_LASTS = 12_000;
 let fading;
 
-/** `undo` is the event that the notice offers to reverse, and `back` the address to show after that. */
+/** `undo` is the event that the notice offers to reverse, or a function that does it. `back` is the address to show after that. */
 export function notify(text, undo, back) {
   const notice = document.getElementById("notice");
   const reverse = async () => {
-    await post("undo", { id: undo });
+    await (undo.call ? undo() : post("undo", { id: undo }));
     notify("Undone.");
     go(back ?? location.hash);
   };
@@ -23,8 +23,9 @@ export function notify(text, undo, back) {
 
 /** A button that ignores further clicks while it works, and shows any error. */
 export function button(label, work, look = "plain", attributes = {}) {
-  const onclick = async ({ currentTarget: pressed }) => {
-    if (pressed.ariaBusy) return;
+  const onclick = async ({ currentTarget: pressed, detail: clicks }) => {
+    // The second click of a double click may land on another row, since the list has moved by then.
+    if (pressed.ariaBusy || clicks > 1) return;
     pressed.ariaBusy = "true";
     try {
       await work();
@@ -83,8 +84,10 @@ export function placeField() {
   return field("Applies to", select({ name: "place" }, places, route().project ?? ""));
 }
 
-/** Add a memory, or edit the one given. */
-export function write(old) {
+export const isEditable = ({ kind, status }) => status === "active" && kind !== "prediction" && kind !== "outcome";
+
+/** Add a memory, or edit the one given. Unless it is to `stay`, the page then shows that memory. */
+export function write(old, stay) {
   const content = [
     field("Text", h("textarea", { name: "text", rows: 5, required: true, autofocus: true }, old?.text)),
     h("div.pair", field("Kind", select({ name: "kind" }, kindOptions(), old?.kind ?? "fact")), !old && placeField()),
@@ -102,7 +105,7 @@ export function write(old) {
       : post("remember", { ...given, everywhere: place === EVERY_PROJECT }, place));
     const said = { created: "Saved.", duplicate: "That was already known.", superseded: "Saved as a new version." };
     notify(said[saved.outcome], undo, location.hash);
-    go(address("memory", saved.id));
+    go(stay ? location.hash : address("memory", saved.id));
   });
 }
 

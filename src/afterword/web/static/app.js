@@ -7,6 +7,7 @@ import { EVERY_PROJECT, address, context, go, route } from "./routes.js";
 
 // Each entry of the menu: its view, its label and the path of its icon.
 const MENU = [
+  ["home", "Overview", "M4 11l8-7 8 7v9h-5v-6H9v6H4z"],
   ["search", "Memories", "M7 3.5h10v17l-5-4-5 4z"],
   ["conversations", "Conversations", "M4 5h16v11H10l-4 4v-4H4z"],
   ["conflicts", "Conflicts", "M12 21v-8L5 5m7 8 7-8M5 10V5h5m4 0h5v5"],
@@ -77,10 +78,13 @@ async function show(inPlace) {
   if (inPlace) {
     document.querySelectorAll(CONTROLS)[focused]?.focus({ preventScroll: true });
   } else {
-    scrollTo(0, 0);
+    scrollTo(0, history.state?.scrolled ?? 0);
     // The project menu keeps the focus, or its arrow keys would work only once.
     if (document.activeElement !== projectMenu) (main.querySelector(".query") ?? main).focus({ preventScroll: true });
-    main.querySelector(".wanted")?.scrollIntoView({ block: "start" });
+    if (!history.state?.scrolled) {
+      main.querySelector(".wanted")?.scrollIntoView({ block: "start" });
+      main.querySelector(".wanted .best")?.scrollIntoView({ block: "center" });
+    }
   }
   // The count is a hint: if the store cannot answer, the view has said so already.
   get("conflicts").then(
@@ -121,6 +125,9 @@ themeButton.addEventListener("click", () => {
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => dispatchEvent(new Event("themechange")));
 document.getElementById("skip").addEventListener("click", () => main.focus());
 addEventListener("keydown", onKey);
+// The browser would restore the position on Back before the view has been drawn.
+history.scrollRestoration = "manual";
+addEventListener("click", () => history.replaceState({ scrolled: scrollY }, ""), { capture: true });
 addEventListener("hashchange", () => show(false));
 addEventListener("refresh", () => show(true));
 setTheme(localStorage.theme ?? THEMES[0]);

@@ -76,6 +76,9 @@ export function pager({ page, more }, [back, on] = ["Newer", "Older"]) {
   return (page > 1 || more) && h("nav.pager", { "aria-label": "Pages" }, links);
 }
 
+export const pastTheEnd = () =>
+  empty("There is no such page", "The list is shorter than that.", h("a.button", { href: changed({ page: 1 }) }, "First page"));
+
 /** Neighbouring rows that have the same key, as lists. */
 export function runs(rows, keyOf) {
   const found = [];
@@ -107,7 +110,12 @@ export function origin({ name, speaker, host }) {
   return host ? `${who}, in ${hostName(host)}` : who;
 }
 
-export const addressOf = (found) => address(found.kind ? "memory" : "conversation", found.id);
+/** A turn opens at the `excerpt` that a search showed of it. */
+export function addressOf(found, excerpt = []) {
+  const marked = (nodes) => nodes.flatMap((node) => (node.tag === "mark" ? node.children : marked(node.children ?? [])));
+  const mark = !found.kind && [...new Set(marked(excerpt))].join(" ");
+  return address(found.kind ? "memory" : "conversation", found.id, { mark });
+}
 
 /** A memory or a turn in a list. */
 export const row = (found, ...notes) =>

@@ -12,7 +12,7 @@ export function route() {
   const chosen = fields.project ?? (elsewhere ? EVERY_PROJECT : context.here?.project);
   // The server's own project may not be in the store yet, so it is asked for by naming none.
   const project = chosen === context.here?.project ? undefined : chosen;
-  return { view: view || "search", id: new URLSearchParams(`id=${id}`).get("id"), fields, chosen, project };
+  return { view: view || "home", id: new URLSearchParams(`id=${id}`).get("id"), fields, chosen, project };
 }
 
 export function address(view, id = "", fields = {}) {

@@ -3,13 +3,14 @@
 import { button, change } from "../actions.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { capital, clock, count, day, moment, short, words } from "../format.js";
-import { badge, empty, heading, list, meta, pager, prose, runs, section, tabs, whose } from "../parts.js";
+import { capital, clock, count, day, moment, quoted, short, words } from "../format.js";
+import { badge, empty, heading, list, meta, pager, pastTheEnd, prose, runs, section, tabs, whose } from "../parts.js";
 import { address } from "../routes.js";
 
 const EVENTS = { "item.set": "Set", "item.removed": "Removed", undo: "Undid" };
 const MOMENTS = {
   start: "At the start",
+  compaction: "After a compaction",
   prompt: "With a prompt",
   before_tool: "Before a tool ran",
   after_tool: "After a tool ran",
@@ -19,7 +20,8 @@ const MOMENTS = {
 export function eventRow(event, when, subject) {
   const name = EVENTS[event.type] ?? capital(words(event.type.replace("memory.", "")));
   const isGone = event.type === "erased" || !event.summary;
-  const undo = !isGone && button("Undo", () => change("undo", { id: event.id }, "Undone."), "quiet");
+  const reverse = () => change("undo", { id: event.id }, `Undone: ${name.toLowerCase()} ${quoted(event.summary)}.`);
+  const undo = !isGone && button("Undo", reverse, "quiet");
   return h(
     event.undone ? "li.event.undone" : "li.event",
     h("strong", name),
@@ -36,6 +38,7 @@ function subjectOf(id, text, memories) {
 
 async function changes({ page }) {
   const found = await get("changes", { page });
+  if (!found.rows.length && found.page > 1) return pastTheEnd();
   if (!found.rows.length)
     return empty("Nothing has changed yet", "Whatever is learned, edited or tidied will be listed here, with an undo.");
   const row = (event) => eventRow(event, clock(event.time), subjectOf(event.subject, event.summary, found.memories));
@@ -43,17 +46,21 @@ async function changes({ page }) {
   return [days.map((events) => section(day(events[0].time), list(events.map(row)))), pager(found)];
 }
 
-function injectionRow({ id, text, reason, tokens, shown }, memories) {
-  const what = subjectOf(id, text || capital(reason), memories);
+/** An injected item word for word, which leads to its source. */
+export function givenRow({ id, text, reason, tokens, shown, source, withheld }, when) {
+  const given = prose(text || capital(reason));
+  const href = source && address(source === id ? "memory" : "conversation", source);
+  const said = withheld ? "It may be handed over again." : "It will not be handed over again. Searches still find it.";
+  const flip = () => change("withhold", { id: source, undo: withheld }, said);
   return h(
     shown ? "li.event" : "li.event.missed",
-    h("strong", shown ? "Shown" : "Nearly"),
-    h("div", what, text && meta(reason)),
-    shown && h("span.cost", count(tokens, "token")),
+    h("strong", withheld ? "Withheld" : shown ? "Shown" : "Nearly"),
+    h("div", href ? h("a.text", { href }, given) : h("p.text", given), meta(when, text && reason, shown && count(tokens, "token"))),
+    shown && source && button(withheld ? "Allow again" : "Not useful", flip, "quiet"),
   );
 }
 
-function injectionBlock(rows, { archived, memories }) {
+function injectionBlock(rows, archived) {
   const [{ moment: when, time, conversation, project }] = rows;
   const name = `conversation ${short(conversation)}`;
   const cost = count(
@@ -63,7 +70,7 @@ function injectionBlock(rows, { archived, memories }) {
   const where = archived.includes(conversation) ? h("a", { href: address("conversation", conversation) }, name) : name;
   return section(
     [MOMENTS[when] ?? capital(words(when)), meta(moment(time), where, whose(project), cost)],
-    list(rows.toReversed().map((row) => injectionRow(row, memories))),
+    list(rows.toReversed().map((row) => givenRow(row))),
   );
 }
 
@@ -79,10 +86,8 @@ async function injections({ page, conversation }) {
   const advice = "After `afterword setup`, what each conversation is told appears here, with the reason and the cost.";
   return [
     only,
-    !found.rows.length && empty("Nothing has been injected", advice),
-    runs(found.rows, (row) => [row.time, row.conversation, row.moment].join()).map((rows) =>
-      injectionBlock(rows, found),
-    ),
+    !found.blocks.length && (found.page > 1 ? pastTheEnd() : empty("Nothing has been injected", advice)),
+    found.blocks.map((rows) => injectionBlock(rows, found.archived)),
     pager(found),
   ];
 }

@@ -35,7 +35,7 @@ export function sides(all) {
     const keep = button("Keep this one", resolve(side, false, "Resolved. What it replaced stays in its history."));
     return h("div.side", side.value && h("strong", side.value), side.memories.map(said), keep);
   };
-  const label = all.length > 2 ? "The first fits with the others" : "Both are true";
+  const label = all.length > 2 ? "All are true" : "Both are true";
   return h(
     "div.card.conflict",
     h("div.sides", all.map(card)),

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { drawing, labelOf, toneOf } from "../drawing.js";
-import { count, number, words } from "../format.js";
+import { count, number, short, words } from "../format.js";
 import { empty, failure, heading, list, meta, projectChoice, row, section, select } from "../parts.js";
 import { EVERY_PROJECT, address, changed, go } from "../routes.js";
 
@@ -57,7 +57,11 @@ function edgeRow(edge) {
   return h(
     "li.link",
     h("span", end(edge.start), ` ${words(edge.relation)} `, end(edge.end)),
-    meta(basis, count(edge.count, "time")),
+    meta(
+      basis,
+      count(edge.count, "time"),
+      edge.sources.map((source) => h("a", { href: address("memory", source) }, short(source))),
+    ),
   );
 }
 

@@ -67,13 +67,13 @@ function state(status) {
   });
 }
 
-function switchRow(what, status, excluded, inOneProject) {
+function switchRow(what, { status, excluded: { [what]: excluded }, by_path: offByPath }, inOneProject) {
   const [name, about] = SWITCHES[what];
   const toggle = (place, on, onlyHere) => {
     const flip = () =>
       change("switch", { what, on: !on, only_here: onlyHere }, `${name} is ${on ? "off" : "on"} ${place}.`);
     const attributes = { role: "switch", "aria-checked": String(on), "aria-label": `${name} ${place}` };
-    return button(capital(place), flip, "switch", { ...attributes, disabled: onlyHere && !status[what] });
+    return button(capital(place), flip, "switch", { ...attributes, disabled: onlyHere && (!status[what] || offByPath.includes(what)) });
   };
   const { key, name: project } = status.project;
   const others = excluded.filter((place) => !inOneProject || place !== key);
@@ -83,7 +83,7 @@ function switchRow(what, status, excluded, inOneProject) {
     h("div", about, others.length > 0 && meta(`Off for ${others.join(", ")}`)),
     h(
       "div.buttons",
-      inOneProject && toggle(`in ${project}`, !excluded.includes(key), true),
+      inOneProject && toggle(`in ${project}`, status[what] && !excluded.includes(key) && !offByPath.includes(what), true),
       toggle("everywhere", status[what], false),
     ),
   );
@@ -97,7 +97,11 @@ const checkRow = ({ name, state: result, detail, fix }) =>
   );
 
 export async function render({ chosen }, signal) {
-  const { status, excluded } = await get("status");
+  let last = await get("status");
+  const { status } = last;
+  const switchRows = (now) => list(Object.keys(SWITCHES).map((what) => switchRow(what, now, chosen !== EVERY_PROJECT)));
+  const positions = (now) => JSON.stringify([now.status.capture, now.status.inject, now.excluded]);
+  const switches = h("div", switchRows(last));
   const top = h("div", figures(status));
   const details = h("div.card.padded", state(status));
   const checks = h("div");
@@ -110,13 +114,18 @@ export async function render({ chosen }, signal) {
   async function follow() {
     if (signal.aborted) return;
     try {
-      const { status: now } = document.hidden ? {} : await get("status");
-      if (now) fill(top, figures(now));
-      if (now) fill(details, state(now));
-      setTimeout(follow, POLL);
+      if (!document.hidden) {
+        const now = await get("status");
+        fill(top, figures(now.status));
+        fill(details, state(now.status));
+        // Only on a change, so that a switch keeps the focus.
+        if (positions(now) !== positions(last)) fill(switches, switchRows(now));
+        last = now;
+      }
     } catch (error) {
       fill(top, failure(error));
     }
+    setTimeout(follow, POLL);
   }
 
   examine();
@@ -124,10 +133,7 @@ export async function render({ chosen }, signal) {
   return [
     heading("Health", "The figures are for all projects together.", button("Check again", examine)),
     top,
-    section(
-      "Switches",
-      list(Object.keys(SWITCHES).map((what) => switchRow(what, status, excluded[what], chosen !== EVERY_PROJECT))),
-    ),
+    section("Switches", switches),
     section("Checks", checks),
     section("Status", details),
   ];

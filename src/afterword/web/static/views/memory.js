@@ -1,6 +1,6 @@
 // One memory: what it says, where it came from, and every way to correct it.
 
-import { button, change, dialog, erase, write } from "../actions.js";
+import { button, change, dialog, erase, isEditable, write } from "../actions.js";
 import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count, cut, moment, projectName, short, words } from "../format.js";
@@ -19,7 +19,7 @@ function share(memory) {
 function actions(memory) {
   const { id, pinned, status } = memory;
   const correcting = status === "active" && [
-    button("Edit", () => write(memory), "primary"),
+    isEditable(memory) && button("Edit", () => write(memory), "primary"),
     button(
       pinned ? "Unpin" : "Pin",
       pinned ? markAs(memory, "unpin", "Unpinned.") : markAs(memory, "pin", "Pinned to every briefing."),

@@ -2,6 +2,7 @@
 
 import { button, write } from "../actions.js";
 import { get } from "../api.js";
+import { choosable } from "../choosing.js";
 import { fill, h } from "../dom.js";
 import { capital, count, day, hostName, words } from "../format.js";
 import * as parts from "../parts.js";
@@ -10,6 +11,7 @@ import { changed, context, route } from "../routes.js";
 const PAUSE_IN_TYPING = 120;
 const STEP = 20;
 const MOST_HITS = 200;
+const FILTERS = ["kind", "host", "since", "until", "history", "learned"];
 const SIGNALS = {
   words: "Shares its words",
   coverage: "Holds the rare words",
@@ -53,7 +55,7 @@ function hitRow({ hit, excerpt }) {
     hit.folded > 0 && `${hit.folded} more like it`,
   );
   const text = h("p.text", parts.markdown(excerpt));
-  return h("li.hit", h("a.row", { href: parts.addressOf(hit) }, text, notes), reasons(hit));
+  return h("li.hit", h("a.row", { href: parts.addressOf(hit, excerpt) }, text, notes), reasons(hit));
 }
 
 async function hits({ q, finished, limit = STEP }, filters, widen) {
@@ -79,13 +81,8 @@ async function hits({ q, finished, limit = STEP }, filters, widen) {
 async function newest({ page }, filters) {
   if (filters.kind === "turn") return parts.empty("Search the conversations", "Type a few words above.");
   const found = await get("memories", { page, ...filters, kind: filters.kind !== "memory" && filters.kind });
-  if (found.rows.length || found.page > 1) {
-    return [
-      h("p.caption", "Newest first"),
-      parts.list(found.rows.map((memory) => parts.row(memory))),
-      parts.pager(found),
-    ];
-  }
+  if (found.rows.length) return [choosable(found.rows), parts.pager(found)];
+  if (found.page > 1) return parts.pastTheEnd();
   if (Object.values(filters).some(Boolean)) return parts.empty("No memory fits", "Try fewer filters, or all projects.");
   const advice = "Run `afterword setup` to learn from your conversations, or write the first memory yourself.";
   return parts.empty(
@@ -110,6 +107,7 @@ function filterBar(fields, update) {
     h("label", "From", h("input", { type: "date", name: "since", value: fields.since })),
     h("label", "to", h("input", { type: "date", name: "until", value: fields.until })),
     h("label", h("input", { type: "checkbox", name: "history", checked: Boolean(fields.history) }), "With history"),
+    h("label", h("input", { type: "checkbox", name: "learned", checked: Boolean(fields.learned) }), "Learned automatically"),
   );
 }
 
@@ -123,7 +121,7 @@ export async function render({ fields }, signal) {
     if (asking) return;
     asking = true;
     const now = route().fields;
-    const filters = { kind: now.kind, host: now.host, since: now.since, until: now.until, history: now.history };
+    const filters = Object.fromEntries(FILTERS.map((name) => [name, now[name]]));
     results.ariaBusy = "true";
     fill(results, await (now.q?.trim() ? hits(now, filters, update) : newest(now, filters)).catch(parts.failure));
     results.ariaBusy = null;

@@ -1,0 +1,161 @@
+"""Seeing what Afterword has done and correcting it, in a real Chromium."""
+
+import json
+
+from playwright.sync_api import expect
+from test_web_page import press, texts, visit
+
+from afterword import Moment
+
+RULES = (
+    "From now on, open pull requests as drafts.",
+    "From now on, write dates in ISO form.",
+    "Never deploy on Fridays.",
+)
+WORK = (
+    ("user", "Why does the nightly export drop the last row?"),
+    ("Edit", {"file_path": "export.py"}, "ok", False),
+    ("assistant", "The writer was never flushed, because the upload began first. It now closes the file before that."),
+)
+
+
+def start(memory, user, session, source="startup"):
+    moment = Moment(kind="start", host="claude", conversation=session, folder=str(user.folder), source=source)
+    return memory.respond(moment).context
+
+
+def test_the_first_view_shows_the_branch_and_not_useful_changes_what_comes_next(page, server, memory, user):
+    memory.ingest(user.talk(*WORK, day="2026-06-14"))
+    assert "never flushed" in start(memory, user, "two")
+    page.goto(server.url)
+    expect(page.locator("section", has_text="Where each branch was left")).to_contain_text("never flushed")
+    given = page.locator(".event", has_text="Last conversation")
+    press(given, "Not useful")
+    expect(given).to_contain_text("Withheld")
+    assert "never flushed" not in start(memory, user, "three")
+    assert memory.recall("flushed")
+    press(given, "Allow again")
+    expect(given).to_contain_text("Shown")
+    assert "never flushed" in start(memory, user, "four")
+    given.get_by_role("link").click()
+    expect(page.locator(".digest")).to_contain_text("claude --resume one")
+
+
+def test_lessons_are_kept_edited_and_dropped_one_or_many_with_undo(page, server, memory, user):
+    for number, rule in enumerate(RULES):
+        memory.ingest(user.talk(("user", rule), ("assistant", "Noted."), session=f"s{number}"))
+    memory.remember("The shop sells kites.")
+    visit(page, server, "home")
+    rows, notice = page.locator(".choosable"), page.locator("#notice")
+    press(rows.filter(has_text="drafts"), "Keep")
+    expect(rows).to_have_count(2)
+    expect(notice).to_contain_text("drafts")
+    press(notice, "Undo")
+    expect(rows).to_have_count(3)
+
+    page.get_by_label("Select all").check()
+    press(page, "Drop 3")
+    expect(rows).to_have_count(0)
+    assert texts(memory) == ["The shop sells kites."]
+    press(notice, "Undo")
+    expect(rows).to_have_count(3)
+
+    visit(page, server, "search")
+    expect(rows).to_have_count(4)
+    page.get_by_label("Learned automatically").check()
+    expect(rows).to_have_count(3)
+    press(rows.filter(has_text="Fridays"), "Edit")
+    page.get_by_label("Text").fill("Never deploy after Thursday noon.")
+    press(page, "Save")
+    expect(notice).to_contain_text("new version")
+    assert "Never deploy after Thursday noon." in texts(memory)
+
+
+def test_a_double_click_undoes_one_change_and_a_prediction_offers_no_edit(page, server, memory):
+    forecast = memory.predict({"question": "Will the refresh pass?", "probability": 0.8})
+    for text in ("Kites ship in tubes.", "Invoices are numbered by year."):
+        memory.remember(text)
+    visit(page, server, "activity")
+    undo = page.get_by_role("button", name="Undo").first
+    undo.click()
+    expect(page.locator("#notice")).to_contain_text("Invoices are numbered")
+    expect(page.locator(".event.undone")).to_have_count(1)
+    undo.dispatch_event("click", {"detail": 2})
+    visit(page, server, f"memory/{forecast.id}")
+    expect(page.get_by_role("button", name="Forget")).to_be_visible()
+    expect(page.get_by_role("button", name="Edit")).to_have_count(0)
+    assert ("Kites ship in tubes." in texts(memory), len(texts(memory))) == (True, 2)
+
+
+def test_conversations_are_found_and_show_every_call_and_their_subagents(page, server, memory, user):
+    calls = [("Bash", {"command": f"probe {number}"}, "fine", False) for number in range(55)]
+    long = "\n\n".join([*(f"Shelf {number} is counted." for number in range(150)), "The pelican queue holds them."])
+    failed = ("Bash", {"command": "make"}, "Error: no rule for walrus", True)
+    path = user.talk(failed, ("user", "Count the shelves"), *calls, ("assistant", long))
+    brief = json.loads(path.read_text().splitlines()[2]) | {"uuid": "b" * 32, "isSidechain": True, "agentId": "a1"}
+    with path.open("a") as file:
+        file.write(json.dumps(brief | {"message": {"role": "user", "content": "Look in the cellar"}}) + "\n")
+    memory.ingest(path)
+    memory.ingest(user.talk(*WORK, session="two"))
+
+    visit(page, server, "conversations?page=99")
+    page.get_by_role("link", name="First page").click()
+    expect(page.locator("a.row")).to_have_count(2)
+    page.get_by_label("File", exact=True).fill("export.py")
+    press(page, "Find")
+    expect(page.locator("a.row")).to_have_count(1)
+    visit(page, server, "conversations?q=pelican")
+    page.locator("a.row", has_text="pelican").click()
+    expect(page.locator(".wanted mark")).to_be_in_viewport()
+    expect(page.locator(".calls li")).to_have_count(56)
+    expect(page.locator(".calls pre")).to_contain_text("no rule for walrus")
+    page.get_by_role("link", name="Look in the cellar").click()
+    page.get_by_role("link", name="Its parent").click()
+    expect(page.locator(".digest")).to_be_visible()
+
+
+def test_back_and_erasing_keep_the_place(page, server, memory, user):
+    memory.ingest(user.talk(*(("assistant", f"Shelf {number} is counted.") for number in range(35))))
+    visit(page, server, "conversation/one")
+    page.get_by_role("link", name="Later").click()
+    press(page.locator(".turn", has_text="Shelf 31"), "Erase…")
+    press(page, "Erase for good")
+    expect(page.locator(".turn")).to_have_count(4)
+    visit(page, server, "conversation/one")
+    page.get_by_role("link", name="Later").click()
+    expect(page.locator(".turn")).to_have_count(4)
+    page.go_back()
+    expect(page.get_by_text("Shelf 29 is")).to_be_in_viewport()
+
+
+def test_a_block_stays_whole_and_a_compaction_is_named(page, server, memory, user):
+    for text in ("Kites ship in tubes.", "Invoices are numbered by year.", "Refunds take a week.", "Tax is per line."):
+        memory.remember(text, pin=True)
+    for number in range(9):
+        start(memory, user, f"s{number}", "compact")
+    pages = [server.get("injections", page=number)["blocks"] for number in (1, 2)]
+    assert [[len(block) for block in blocks] for blocks in pages] == [[4] * 8, [4]]
+    visit(page, server, "activity/injected")
+    expect(page.locator("section h2").first).to_contain_text("After a compaction")
+
+
+def test_health_follows_the_command_line_and_outlasts_a_failed_poll(page, server, memory, user):
+    visit(page, server, "health")
+    here = page.get_by_role("switch", name="Inject in shop")
+    expect(here).to_be_checked()
+    page.route("**/api/status*", lambda route: route.abort(), times=1)
+    expect(page.get_by_role("alert")).to_be_visible()
+    memory.switch("inject", on=False, path=str(user.folder))
+    expect(here).not_to_be_checked()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.faults.clear()  # the browser reports the failed request
+
+
+def test_the_wikis_button_says_what_it_did(page, server, memory):
+    memory.remember("`tax.py` uses `rates.json`, which is refreshed nightly.")
+    visit(page, server, "wiki")
+    press(page, "Write the wiki")
+    expect(page.locator("#notice")).to_contain_text("Wrote")
+    memory.set_config("wiki.timezone", "Mars/Olympus")
+    press(page, "Bring up to date")
+    expect(page.locator("#notice")).to_contain_text("Mars/Olympus")
