@@ -18,7 +18,7 @@ from afterword.web import markup
 from afterword.web.declare import PAGE_SIZE, PageNumber, Visit, endpoint, paged
 
 _MOST_LINKS = 12
-_MOST_LESSONS, _MOST_GIVEN = 10, 8
+_MOST_LESSONS, _MOST_GIVEN = 5, 8
 # No block has more rows than this.
 _LONGEST_BLOCK = 60
 
