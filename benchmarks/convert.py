@@ -10,13 +10,15 @@ turn of their conversation are left out.
 import argparse
 import json
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 
 def locomo(path):
-    for sample in json.loads(path.read_text(encoding="utf-8")):
-        talk, turns = sample["conversation"], []
+    samples = json.loads(path.read_text(encoding="utf-8"))
+    # The older release has a file for each conversation.
+    for sample in samples if isinstance(samples, list) else [samples]:
+        talk, turns = sample.get("conversation", sample), []
         for session in (name for name in talk if re.fullmatch(r"session_\d+", name)):
             time = datetime.strptime(talk[f"{session}_date_time"], "%I:%M %p on %d %B, %Y").replace(tzinfo=UTC)
             for turn in talk[session]:
@@ -24,7 +26,7 @@ def locomo(path):
                 said = {"role": "user", "speaker": turn["speaker"], "time": time.isoformat(), "text": text}
                 turns.append({"conversation": session, "id": turn["dia_id"], **said})
         yield (
-            sample["sample_id"],
+            sample.get("sample_id", path.stem),
             turns,
             [(qa["question"], re.findall(r"D\d+:\d+", " ".join(qa["evidence"]))) for qa in sample["qa"]],
         )
@@ -38,13 +40,21 @@ def leaves(value):
         yield value
 
 
+def beam_turns(name, batch):
+    """A batch has only a day, so its turns are set a minute apart from nine o'clock. `->->` starts the generator's own marks."""
+    turns = list(leaves(batch["turns"]))
+    anchor = next((one["time_anchor"] for one in (batch, *turns) if one.get("time_anchor")), None)
+    start = anchor and datetime.strptime(anchor, "%B-%d-%Y").replace(hour=9, tzinfo=UTC)
+    for minute, turn in enumerate(turns):
+        said = {"role": turn["role"], "text": re.sub(r"\s*->->[^\n]*$", "", turn["content"])}
+        when = {"time": (start + timedelta(minutes=minute)).isoformat()} if start else {}
+        yield {"conversation": name, "id": str(turn["id"]), **said, **when}
+
+
 def beam(folder):
     for chat in sorted(folder.glob("*/chat.json")):
-        turns = [
-            {"conversation": str(number), "id": str(turn["id"]), "role": turn["role"], "text": turn["content"]}
-            for number, batch in enumerate(json.loads(chat.read_text(encoding="utf-8")))
-            for turn in leaves(batch["turns"])
-        ]
+        batches = enumerate(json.loads(chat.read_text(encoding="utf-8")))
+        turns = [turn for number, batch in batches for turn in beam_turns(str(number), batch)]
         probes = json.loads(next(chat.parent.rglob("probing_questions.json")).read_text(encoding="utf-8"))
         asked = (probe for group in probes.values() for probe in group)
         yield (

@@ -96,7 +96,7 @@ def _opening(report: str, room: int) -> str:
         if (
             not _reports(sentence)
             or leaves_open(sentence)
-            or (conclusions.is_chore(sentence.text) and len(sentence.text) < 50)
+            or (conclusions.is_chore(sentence.text) and len(sentence.text) < 80)
         ):
             continue
         if len(joined(kept)) > room // 3 and len(joined([*kept, sentence])) > room:
