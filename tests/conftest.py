@@ -40,7 +40,7 @@ def memory(user, clock):
 @pytest.fixture
 def plain(user, clock):
     """The library with no models, for tests that do not need them."""
-    user.configure('models.embedder = "none"')
+    user.do_without_models()
     with Afterword(user.store, clock=clock) as opened:
         yield opened
 
@@ -48,7 +48,7 @@ def plain(user, clock):
 @pytest.fixture
 def connected(user):
     """The library on the real clock and with no models, with Claude Code's hooks installed and the worker running."""
-    user.configure('models.embedder = "none"')
+    user.do_without_models()
     with Afterword(user.store) as opened:
         opened.setup(["claude"])
         user.ask("worker", "wait")

@@ -76,6 +76,10 @@ class User:
         with (self.store / "config.toml").open("a") as file:
             file.write(f"{text}\n")
 
+    def do_without_models(self):
+        """Loading one costs each process about a second."""
+        self.configure('models.embedder = "none"\nmodels.reranker = "none"')
+
     def run(self, *arguments, stdin="", cwd=None, env=None):
         return subprocess.run(
             [COMMAND, *map(str, arguments)],

@@ -30,6 +30,8 @@ def examples(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
 def test_examples_run(user, page):
+    if page.name != "README.md":
+        user.do_without_models()
     env = user.env | {"PATH": f"{Path(COMMAND).parent}:{user.env['PATH']}"}
     lines = "\n".join(["set -eo pipefail", *examples(page)])
     done = subprocess.run(

@@ -359,7 +359,6 @@ def test_an_item_that_cannot_be_read_is_skipped_and_shown_by_doctor(user, plain,
     def findings():
         return [check for check in plain.doctor() if check.name == "Items"]
 
-    user.configure('models.reranker = "none"')
     plain.add_guard("rm")
     plain.remember("We ship on Fridays.")
     with plain._home.change() as change:

@@ -20,7 +20,7 @@ TYPED = "We decided to store money as integer cents, never floats. Update total(
 
 @pytest.fixture(autouse=True)
 def _without_models(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 def moment(host, name, **changes):

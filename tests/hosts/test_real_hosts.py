@@ -53,7 +53,7 @@ def test_what_one_host_saved_another_is_told(user, saving, receiving):
 
 @pytest.mark.parametrize("host", ["opencode", "copilot"])
 def test_an_earlier_conversation_is_imported_and_handed_over_and_uninstall_ends_that(user, host):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
     program = Program(user, host)
     user.talk(
         ("user", "Split the walrus ledger by currency."),
@@ -130,7 +130,7 @@ SHELLS |= {"opencode": ("bash", "command"), "copilot": ("bash", "command")}
 
 def guarded_program(user, host):
     """One that may run anything in its own throwaway folder, so that only a guard can stop it."""
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
     program = Program(user, host)
     user.ask("setup", "--host", host)
     if host == "codex":

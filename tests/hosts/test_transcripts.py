@@ -24,7 +24,7 @@ STORY = [
 
 @pytest.fixture(autouse=True)
 def _without_models(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 def stored(memory, kind):

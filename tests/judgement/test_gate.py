@@ -168,7 +168,7 @@ def test_tuning_picks_the_best_threshold_within_the_budget(user):
 
 
 def test_the_stop_hook_sends_back_once_and_only_when_the_gate_is_on(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
     user.set_up()
     user.talk(("user", "Fix it"), FAILING)
     assert "decision" not in user.fire_raw("Stop", last_assistant_message="Done. TODO: tests")

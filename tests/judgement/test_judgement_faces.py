@@ -17,7 +17,7 @@ SKILLS = ["operator", "radar", "decisions", "shipping", "orchestrator", "memory"
 
 @pytest.fixture(autouse=True)
 def without_models(user):
-    user.configure('models.embedder = "none"')
+    user.do_without_models()
 
 
 @pytest.mark.parametrize(

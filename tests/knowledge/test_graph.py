@@ -12,7 +12,7 @@ from afterword.knowledge import pc
 
 @pytest.fixture(autouse=True)
 def words_only(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 def links(graph):

@@ -28,7 +28,7 @@ THEMES = {
 
 @pytest.fixture(autouse=True)
 def words_only(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 @pytest.fixture

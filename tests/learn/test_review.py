@@ -48,7 +48,7 @@ def provider(user):
 
 @pytest.fixture(autouse=True)
 def without_models(user):
-    user.configure('models.embedder = "none"')
+    user.do_without_models()
 
 
 def learn(user, *rules, session="one"):

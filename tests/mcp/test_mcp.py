@@ -18,7 +18,7 @@ LISTINGS = ["tools/list", "resources/list", "resources/templates/list"]
 
 @pytest.fixture(autouse=True)
 def _without_models(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 def message(number, method, params):

@@ -9,7 +9,7 @@ SIGNALS = ["pagerank", "spreading", "hopfield", "roles", "working-set", "time", 
 
 @pytest.fixture(autouse=True)
 def words_only(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 def shares(memory, query, signal, **options):

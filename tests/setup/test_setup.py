@@ -31,7 +31,7 @@ THEIRS = {
 
 @pytest.fixture(autouse=True)
 def _without_models_or_worker(user, monkeypatch):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
     monkeypatch.setattr(background, "start", lambda home: None)
 
 

@@ -12,7 +12,7 @@ from afterword.store import ledger
 
 @pytest.fixture(autouse=True)
 def no_models(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 @pytest.fixture

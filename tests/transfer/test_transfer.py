@@ -15,7 +15,7 @@ AWKWARD = ["=SUM(A1) is off", "'+1 means yes", '# Not a heading\n\n- kind: x\n> 
 
 @pytest.fixture(autouse=True)
 def _without_models(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 @pytest.fixture

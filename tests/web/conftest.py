@@ -13,7 +13,7 @@ PATIENCE = 60_000
 
 @pytest.fixture(autouse=True)
 def without_models(user):
-    user.configure('models.embedder = "none"\nmodels.reranker = "none"')
+    user.do_without_models()
 
 
 @pytest.fixture
