@@ -209,16 +209,20 @@ def test_the_worker_and_not_a_hook_upgrades_the_store(user, hooked, plain):
 
 
 def test_an_upgrade_first_ends_a_worker_of_the_earlier_release(user, plain):
+    def is_gone_after_an_upgrade():
+        """A worker listens before it opens the store, and so may finish the first upgrade itself."""
+        with closing(sqlite3.connect(user.store / "memory.db", timeout=60)) as db, db:
+            db.execute("INSERT OR REPLACE INTO meta VALUES ('terms changed', 'true')")
+        Afterword(user.store).close()
+        return background.process_id(user.store) is None
+
     earlier = shutil.copytree(PACKAGE, user.root / "earlier/afterword")
     os.utime(earlier / "wire.py", (1, 1))
     command = [sys.executable, "-m", "afterword.worker", user.store]
     with subprocess.Popen(command, env=user.env | {"PYTHONPATH": str(earlier.parent)}) as worker:
         try:
             eventually(Path(unix_socket.address(str(user.store))).exists)
-            with closing(sqlite3.connect(user.store / "memory.db")) as db, db:
-                db.execute("INSERT INTO meta VALUES ('terms changed', 'true')")
-            Afterword(user.store).close()
-            assert background.process_id(user.store) is None
+            eventually(is_gone_after_an_upgrade)
         finally:
             worker.kill()
 
