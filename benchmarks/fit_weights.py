@@ -29,6 +29,8 @@ SECOND_PASS = 12
 SIZE_DISCOUNT = 0.75
 # Words and vectors are all that a memory has, so they keep a weight even where context could stand in for them.
 FLOORS = {"words": 0.5, "vectors": 2.0}
+# No label names a summary or a commit's message, though they often hold the answer. A free fit would bury them.
+CEILINGS = {"firsthand": 1.0}
 
 
 @dataclass
@@ -61,8 +63,10 @@ def collect(folder, stores, every):
                 yield Example(folder.name, case, question, fold % FOLDS, turns, signals, right, excerpts)
 
 
-def fit(examples, tables, rights, floors):
+def fit(examples, tables, rights, names):
     """Projected Newton steps on the softmax loss."""
+    floors = np.array([FLOORS.get(name, 0) for name in names])
+    ceilings = np.array([CEILINGS.get(name, np.inf) for name in names])
     corpus_sizes = {corpus: sum(e.corpus == corpus for e in examples) for corpus in {e.corpus for e in examples}}
     usable = [at for at, right in enumerate(rights) if right.any()]
     table, sizes = np.concatenate([tables[at] for at in usable]), np.array([len(tables[at]) for at in usable])
@@ -80,17 +84,16 @@ def fit(examples, tables, rights, floors):
         curve = (
             (weighted * row_worth[:, None]).T @ table - (means * worth[:, None]).T @ means + RIDGE * np.eye(len(fitted))
         )
-        free = (fitted > floors) | (slope < 0)
+        free = np.where(slope < 0, fitted < ceilings, fitted > floors)
         fitted[free] -= np.linalg.solve(curve[np.ix_(free, free)], slope[free]) * (0.5 if step < 4 else 1)
-        fitted = np.maximum(fitted, floors).astype(np.float32)
+        fitted = np.clip(fitted, floors, ceilings).astype(np.float32)
     return fitted
 
 
 def fit_first_pass(examples, names):
     columns = [list(SIGNALS).index(name) for name in names]
-    floors = np.array([FLOORS.get(name, 0) for name in names])
     fitted = np.zeros(len(SIGNALS), dtype=np.float32)
-    fitted[columns] = fit(examples, [e.signals[:, columns] for e in examples], [e.right for e in examples], floors)
+    fitted[columns] = fit(examples, [e.signals[:, columns] for e in examples], [e.right for e in examples], names)
     return fitted
 
 
@@ -115,26 +118,36 @@ def report(label, examples, orders):
 
 
 def fit_with_reranker(examples, scores, reranker):
-    """The shipped weights: one set for both passes."""
-    tops = [np.argsort(-logits)[: rerank.RERANKED] for logits in scores]
-    read = [
-        np.column_stack([e.signals[top], rerank.fit(reranker, e.question["question"], [e.excerpts[at] for at in top])])
-        for e, top in zip(examples, tops, strict=True)
+    """The shipped weights: one set for both passes. As in a search, the reranker reads plain chats only."""
+    tops = [
+        np.argsort(-logits)[: rerank.RERANKED if e.case.pairs else None]
+        for e, logits in zip(examples, scores, strict=True)
     ]
-    rows = [(e, table, e.right[top]) for e, table, top in zip(examples, read, tops, strict=True)] * SECOND_PASS
+    read = [
+        np.column_stack([e.signals[top], reranked(e, top, reranker)]) for e, top in zip(examples, tops, strict=True)
+    ]
+    rows = [
+        (e, table[: rerank.RERANKED], e.right[top][: rerank.RERANKED])
+        for e, table, top in zip(examples, read, tops, strict=True)
+    ] * SECOND_PASS
     rows += [(e, np.pad(e.signals, ((0, 0), (0, 1))), e.right) for e in examples]
-    floors = np.array([FLOORS.get(name, 0) for name in (*SIGNALS, "reranker")])
 
     def fit_without(fold):
-        return fit(*zip(*(row for row in rows if row[0].fold != fold), strict=True), floors)
+        return fit(*zip(*(row for row in rows if row[0].fold != fold), strict=True), (*SIGNALS, "reranker"))
 
     fits = [fit_without(fold) for fold in range(FOLDS)]
     report(
-        "reranked",
+        "both passes",
         examples,
         [top[np.argsort(-table @ fits[e.fold])] for e, top, table in zip(examples, tops, read, strict=True)],
     )
     return dict(zip((*SIGNALS, "reranker"), fit_without(None).tolist(), strict=True))
+
+
+def reranked(example, top, reranker):
+    if not example.case.pairs:
+        return np.zeros(len(top), dtype=np.float32)
+    return rerank.fit(reranker, example.question["question"], [example.excerpts[at] for at in top])
 
 
 def main():

@@ -12,6 +12,7 @@ KINDS = (
     "episode", "note", "commitment", "prediction", "outcome",
 )  # fmt: skip
 # Rules of these kinds hold whatever a conversation is about.
+LOADED_BY = "loaded-by:"
 STANDING = ("preference", "constraint", "correction")
 PRIVACY = ("private", "shared", "sensitive")
 # Roles of turns, beside "user" and "assistant", for what an agent or its host wrote to last. None is a person's words.
@@ -243,3 +244,8 @@ def marks(found: Memory | Hit) -> list[str]:
     notes: list[str] = [found.status] if found.status != "active" else []
     notes += ["stale: its file has changed"] if found.stale else []
     return notes + ([f"from {found.author}"] if found.author else [])
+
+
+def loaded_by(host: str | None) -> str:
+    """The tag of a memory that this agent program loads by itself, and so need not be handed."""
+    return f"{LOADED_BY}{host}"

@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from afterword import BadInput
-from afterword.text.gist import fit
+from afterword.search.gist import fit
 
 
 @pytest.fixture

@@ -6,8 +6,19 @@ import re
 from functools import lru_cache
 from typing import Literal
 
+from afterword.text.split import sentences
+
 Kind = Literal["reversal", "decision", "finding"]
 
+_DECIDED = r"decided|decision|settled|agreed|chosen?|opted|go(?:ing)? with|(?:switched|migrated) (?:from|to)"
+# What follows such a word when the choice has been made.
+_FIRM = re.compile(
+    r"\b(?:chose\b[^.?!]{1,80}\b(?:over|instead of|rather than)|(?:decided|opted|settled) (?:to|on|for|against)"
+    r"|(?:switched|migrated) from|going with)\b"
+)
+is_unsure = re.compile(
+    r"(?i)\b(?:not|never|no longer|if|whether|unless|maybe|perhaps|might|may|could|would|let me)\b|n[’']t\b|[?？]"
+).search
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "reversal": re.compile(
         r"\b(?:revert(?:ed|ing|s)?|roll(?:ed|ing)? back|(?:rip(?:ped)?|back(?:ed)?|took|take) (?:\w+ ){0,2}out"
@@ -15,7 +26,7 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
         r"|did(?:n't| not) (?:work|help))\b|^(?:i've |i |we've |we )?(?:removed|dropped|disabled) the\b"
     ),
     "decision": re.compile(
-        r"\b(?:decid(?:ed|e)|decision|settled|agreed|chose|opted|go(?:ing)? with|we(?:'ll| will) use|let's use|instead of"
+        rf"\b(?:{_DECIDED}|decide|we(?:'ll| will) use|let's use|instead of"
         r"|rather than|on purpose|deliberate(?:ly)?|intentional(?:ly)?|by design|the (?:rule|policy|contract)|must"
         r"|never|always|exactly|trade-?off|from now on|going forward|recap|to sum up)\b|(?:^|[;—] ?)(?:do not|don't|keep)\b"
     ),
@@ -83,6 +94,16 @@ def says_nothing(sentence: str) -> bool:
     text = _plain(sentence)
     is_a_stub = text.endswith("?") or (text.endswith("[…]") and len(text) < 70)
     return is_a_stub or bool(_NARRATION.match(text) or _ANNOUNCES.match(text) or _FILLER.match(text))
+
+
+def names_a_decision(text: str) -> bool:
+    return bool(re.search(rf"\b(?:{_DECIDED})\b", text.lower()))
+
+
+def is_firm_decision(text: str) -> bool:
+    """True of "we chose X over Y", but not of "we have not decided to" or of a question."""
+    stated = (_FIRM.search(one) for one in sentences(text.lower()) if not one.endswith("?"))
+    return any(not is_unsure(found.string, 0, found.start()) for found in stated if found)
 
 
 def announces_report(sentence: str) -> bool:

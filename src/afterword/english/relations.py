@@ -7,15 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from afterword.english.conclusions import is_unsure
 from afterword.text.entities import Entity, Mention, mentions
 from afterword.text.sizes import one_line
 from afterword.text.split import sentences
 
-# A sentence that denies, asks or supposes states no link.
-_UNSURE = re.compile(
-    r"\b(?:not|never|no longer|if|whether|unless|maybe|perhaps|might|may|could|would|let me)\b|n[’']t\b|[?？]",
-    re.IGNORECASE,
-)
 # A few words, with no punctuation that would start another clause.
 _SPACE = r"(?:[\s`*'\"’-]|\(\))+"
 _GAP = rf"(?:{_SPACE}\w+){{0,%d}}?{_SPACE}"
@@ -63,7 +59,7 @@ def relations(text: str, found: Sequence[Mention]) -> list[Relation]:
     """`found` is the text's mentions."""
     links = list(_imports(text, found))
     for start, stop, named in _sentences(text, found):
-        if not _UNSURE.search(text, start, stop):
+        if not is_unsure(text, start, stop):
             links += _in_sentence(text, start, stop, named)
     return [link for link in dict.fromkeys(links) if _makes_sense(link)]
 

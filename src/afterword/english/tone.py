@@ -6,10 +6,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from afterword.text.split import sentences
+from afterword.english.conclusions import names_a_decision
 
 _READ = 2000  # characters: a text shows what it is about early
-_DECISION = frozenset("decided decision chose chosen opted switched migrated adopted agreed".split())
 _ERROR = frozenset(
     "error errors exception traceback fail fails failed failing failure bug crash crashes crashed broke broken".split()
 )
@@ -17,12 +16,6 @@ _SUCCESS = frozenset("fixed fixes resolved solved works worked passed passes suc
 _DESIGN = frozenset("architecture design refactor refactored pattern schema interface layer boundary".split())
 _DEPENDENCY = frozenset("dependency dependencies package library version upgrade upgraded lockfile".split())
 _CODE = re.compile(r"`|\w/\w|\w\(\)|\w\.(?:py|[jt]sx?|go|rs|rb|java|sql|toml|ya?ml|json)\b")
-_FIRM = re.compile(
-    r"\b(?:(?:chose|picked)\b[^.?!]{1,80}\b(?:over|instead of|rather than)|decided (?:to|on|against)|opted (?:for|to)"
-    r"|(?:switched|migrated) from\b[^.?!]{1,80}\bto|going with|settled on)\b",
-    re.IGNORECASE,
-)
-_UNSURE = re.compile(r"\b(?:not|never|if|whether|maybe|might|may|perhaps|probably|consider\w*)\b|n['’]t\b", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +34,7 @@ class Tone:
 @lru_cache(maxsize=4096)
 def tone(text: str) -> Tone:
     words = set(re.findall(r"[a-z]+", text[:_READ].lower()))
-    decision, design = bool(words & _DECISION), bool(words & _DESIGN)
+    decision, design = names_a_decision(text[:_READ]), bool(words & _DESIGN)
     errors, successes = len(words & _ERROR), len(words & _SUCCESS)
     details = (len(text) > 500) + bool(_CODE.search(text, 0, _READ))
     return Tone(
@@ -50,12 +43,3 @@ def tone(text: str) -> Tone:
         domain="decisions" if decision else "errors" if errors else "dependencies" if words & _DEPENDENCY else "code",
         weighty=bool(decision or errors or "architecture" in words),
     )
-
-
-def is_firm_decision(text: str) -> bool:
-    """True of "we chose X over Y", but not of "we have not decided to" or of a question."""
-    for sentence in sentences(text[:_READ]):
-        found = _FIRM.search(sentence)
-        if found and not sentence.endswith("?") and not _UNSURE.search(sentence, 0, found.start()):
-            return True
-    return False

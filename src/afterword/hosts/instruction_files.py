@@ -6,6 +6,8 @@ import contextlib
 import re
 from pathlib import Path
 
+from afterword.records import loaded_by
+
 OWNERS = {
     "claude.md": "claude", "claude.local.md": "claude", "agents.md": "codex", "agents.override.md": "codex",
     "gemini.md": "gemini",
@@ -33,4 +35,4 @@ def readers(path: Path, *, is_personal: bool = False) -> list[str]:
 
 
 def tags_for(path: Path, *, is_personal: bool = False) -> tuple[str, ...]:
-    return tuple(f"loaded-by:{host}" for host in readers(path, is_personal=is_personal))
+    return tuple(map(loaded_by, readers(path, is_personal=is_personal)))

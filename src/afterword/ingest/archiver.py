@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,6 +83,7 @@ class Archiver:
         self._branch: str | None = None
         self._read_until: dict[int, datetime | None] = {}
         self._has_forks = False
+        self._path = cache(partial(_safe_path, home.settings.privacy.patterns))
         self.turns = 0
         self.conversations: set[int] = set()
 
@@ -128,6 +130,8 @@ class Archiver:
 
     def _on_the_record(self, entries: list[Entry]) -> list[Entry]:
         """Without what a fork repeats of a conversation that was not captured, and then without what sums that up."""
+        if not archive.has_any_off_the_record(self._home.db):
+            return entries
         keys = [*map(_lasting_key, entries)]
         off = archive.off_the_record(self._home.db, [*filter(None, keys)])
         return [
@@ -172,7 +176,7 @@ class Archiver:
         if known and project.key != known.project:
             project = projects.by_key(db, known.project)
         storable = self._home.storable(project.key)
-        return _Part(key, project, folder and _path(self._home, folder), storable, self._home.scrubber(project.key))
+        return _Part(key, project, folder and self._path(folder), storable, self._home.scrubber(project.key))
 
     def _project_of(self, folder: str | None) -> Project:
         if folder is None:
@@ -191,14 +195,14 @@ class Archiver:
         if len(text) > 400:
             text = _BASE64.sub("[binary data]", text)
         self._branch = said.branch or self._branch
-        part.entered = _path(self._home, said.folder) if said.folder else part.entered
+        part.entered = self._path(said.folder) if said.folder else part.entered
         if not text or (said.time and part.erased.is_copy(text, to_ms(said.time))):
             return
         thread = said.thread
         scope = part.key.replace(clean(thread.conversation), clean(said.origin), 1) if said.origin else part.key
         name = f"{thread.host if said.id_is_global else scope}:{said.id}" + (f":{said.part}" if said.part else "")
         source = Source(turn=clean(said.id), time=said.time, speaker=said.speaker and _excerpt(part, said.speaker, 100))
-        branch = said.branch and _path(self._home, said.branch)
+        branch = said.branch and self._path(said.branch)
         turn = Turn(
             id=archive.turn_id(name), role=clean(said.role), text=text, source=source, project="", branch=branch
         )
@@ -210,12 +214,12 @@ class Archiver:
         key = _call_key(called.thread, called.id)
         self._running[key] = called
         summary = _excerpt(part, called.summary, _LONGEST_SUMMARY, keep_end=False)
-        file = called.file and _path(self._home, self._relative(part, clean(called.file)))
+        file = called.file and self._path(self._relative(part, clean(called.file)))
         if called.time and part.erased.is_copy(summary or file or "", to_ms(called.time)):
             del self._running[key]
             return
         call = ToolCall(
-            name=_path(self._home, called.name),
+            name=self._path(called.name),
             summary=summary,
             file=file,
             changes_file=called.changes_file,
@@ -225,10 +229,7 @@ class Archiver:
 
     def _relative(self, part: _Part, file: str) -> str:
         """From the root of the checkout that the conversation ran in, which may since have gone."""
-        root, folder = part.project.root, part.folder
-        # A conversation that began above its repository was filed under that later.
-        is_near = root and (not folder or Path(folder).is_relative_to(root) or root.is_relative_to(folder))
-        for start in filter(None, [str(root) if is_near else None, folder]):
+        for start in _starts_of_paths(part.project.root, part.folder):
             if file.startswith((f"{start}/", f"{start}\\")):
                 inside = file[len(start) + 1 :]
                 return _NESTED_WORKTREE.sub("", inside.replace("\\", "/") if "\\" in start else inside)
@@ -330,9 +331,16 @@ def _excerpt(part: _Part, text: str, limit: int, *, keep_end: bool = True) -> st
     return f"{text[: limit // 2]}\n[…]\n{text[-limit // 2 :]}" if keep_end else text[:limit]
 
 
-def _path(home: Home, path: str) -> str:
+def _safe_path(patterns: Sequence[re.Pattern[str]], path: str) -> str:
     """Without secrets. Erased wording stays in it, since a file is often named after what it is about."""
-    return redact(clean(path)[: _LONGEST_PATH + _MARGIN], home.settings.privacy.patterns)[:_LONGEST_PATH]
+    return redact(clean(path)[: _LONGEST_PATH + _MARGIN], patterns)[:_LONGEST_PATH]
+
+
+@lru_cache(maxsize=100)
+def _starts_of_paths(root: Path | None, folder: str | None) -> list[str]:
+    # A conversation that began above its repository was filed under that later.
+    is_near = root and (not folder or Path(folder).is_relative_to(root) or root.is_relative_to(folder))
+    return [*filter(None, [str(root) if is_near else None, folder])]
 
 
 def _call_key(thread: Thread, identifier: str) -> int:

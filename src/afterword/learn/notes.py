@@ -12,7 +12,8 @@ from afterword.errors import BadInput
 from afterword.home import Home
 from afterword.learn import keep
 from afterword.memory.save import save
-from afterword.records import Turn, short
+from afterword.records import Turn, loaded_by, short
+from afterword.text.markdown import front_matter
 from afterword.text.prose import joined, prose
 from afterword.text.sizes import one_line
 from afterword.text.terms import terms
@@ -22,7 +23,7 @@ _LONGEST = 500
 
 def learn(home: Home, turn: Turn, run: str) -> Iterator[str]:
     """One for each section. Its own program loads them by itself, so they are for the others, and for searches."""
-    said = prose(turn.text.partition("\n---\n")[2] if turn.text.startswith("---\n") else turn.text)
+    said = prose(front_matter(turn.text)[1])
     for section, parts in itertools.groupby(said, lambda sentence: sentence.section):
         body = joined(list(parts))
         # A link, or an index of other files, says nothing by itself.
@@ -33,7 +34,7 @@ def learn(home: Home, turn: Turn, run: str) -> Iterator[str]:
             home, keep.Lesson(kind="note", text=text, turn=turn, quote=turn.text[:_LONGEST]), keep.BY_RULES
         )
         with contextlib.suppress(BadInput):
-            tagged = replace(memory, tags=(f"loaded-by:{turn.source.host}",))
+            tagged = replace(memory, tags=(loaded_by(turn.source.host),))
             saved = save(home, tagged, reason=f"the agent's own note, in turn {short(turn.id)}", run=run)
             if saved.outcome != "duplicate":
                 yield saved.id

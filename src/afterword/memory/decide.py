@@ -8,8 +8,9 @@ from datetime import datetime
 from typing import Literal
 
 from afterword.english import changes, repeats
+from afterword.english.conclusions import is_firm_decision
 from afterword.english.statements import read
-from afterword.english.tone import is_firm_decision, tone
+from afterword.english.tone import tone
 from afterword.records import Memory
 from afterword.store.memories import wording
 

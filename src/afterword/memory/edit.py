@@ -13,9 +13,9 @@ from afterword.memory.fingerprints import hashes_for
 from afterword.memory.validation import tidy
 from afterword.projects import Project
 from afterword.records import Memory, Saved, Source, new_id, short
+from afterword.search.gist import parts_of
 from afterword.search.heat import unretired
 from afterword.store import fold, memories, staleness, usage
-from afterword.text.gist import parts_of
 from afterword.text.terms import overlap
 
 

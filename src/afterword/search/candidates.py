@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
 from afterword.english.periods import Period, periods_in
 from afterword.home import Home
-from afterword.records import Memory
+from afterword.records import CHAT, Memory
 from afterword.search import layout as layouts
 from afterword.search.embedding import Floats
 from afterword.search.layout import Layout
 from afterword.search.match import MOST_TERMS, Matching, Postings, rarity
 from afterword.search.pool import Ints, Mask
-from afterword.store import archive, index, memories
+from afterword.store import archive, digests, index, memories
+from afterword.store.database import Database
 from afterword.store.memories import Scope
 from afterword.text.terms import terms
 from afterword.times import to_ms
 
+T = TypeVar("T")
 _SEEDS = 50
 _SCANNED = 600
 _COSINE_OF_A_FULL_MATCH = 0.65
@@ -87,6 +90,11 @@ class Candidates:
         return self.layout.by_user[self.slots] | self.are_memories
 
     @cached_property
+    def in_chat(self) -> Mask:
+        chats = [] if self.are_memories else archive.conversation_numbers(self.matching.db, None, CHAT, None)
+        return np.isin(self.layout.conversation[self.slots], chats)
+
+    @cached_property
     def times(self) -> Ints:
         if self.are_memories:
             return np.array([to_ms(memory.observed) for memory in self.memories])
@@ -109,13 +117,23 @@ class Candidates:
             return [(_terms_of([*memory.tags, memory.key or ""]), _terms_of(memory.files)) for memory in self.memories]
         first, stop = self.layout.conversation_of(self.slots)
         keys = list(zip(self.layout.conversation[self.slots].tolist(), (stop - first).tolist(), strict=True))
-        held, known = self._home.cache.get("labels", (None, {}))
+        return self._of_conversations("labels", keys, partial(_labels, self.matching.db))
+
+    @cached_property
+    def point_weights(self) -> Floats:
+        """Of the decision or diagnosis that its conversation's digest found in each turn, or 0."""
+        keys = digests.lengths(self.matching.db, np.unique(self.layout.conversation[self.slots]).tolist())
+        found = self._of_conversations("points", keys, partial(digests.point_weights, self.matching.db))
+        weights = {turn: weight for points in found for turn, weight in points.items()}
+        return np.array([weights.get(turn, 0) for turn in self.layout.owner[self.slots].tolist()], dtype=np.float32)
+
+    def _of_conversations(self, name: str, keys: list[tuple[int, int]], read: Callable[[int], T]) -> list[T]:
+        """A key is a conversation and its length. What is read of it is kept for later searches."""
+        held, known = self._home.cache.get(name, (None, {}))
         if held != self.layout.pool.version[0] or len(known) > 4000:
             known = {}
-            self._home.cache["labels"] = (self.layout.pool.version[0], known)
-        for key in set(keys) - known.keys():
-            title, paths = archive.title_and_files(self.matching.db, key[0])
-            known[key] = (_terms_of([title]), _terms_of(paths))
+            self._home.cache[name] = (self.layout.pool.version[0], known)
+        known |= {key: read(key[0]) for key in set(keys) - known.keys()}
         return [known[key] for key in keys]
 
     @cached_property
@@ -156,6 +174,11 @@ class Candidates:
         numbers = self.layout.owner[self.slots].tolist()
         found = memories.by_number(self.matching.db, numbers)
         return [found[number] for number in numbers]
+
+
+def _labels(db: Database, conversation: int) -> tuple[frozenset[str], frozenset[str]]:
+    title, paths = archive.title_and_files(db, conversation)
+    return _terms_of([title]), _terms_of(paths)
 
 
 def _terms_of(texts: Sequence[str]) -> frozenset[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,10 @@ _BATCH = 128
 _SHARE = 16
 # Cores. More would end a first import sooner, and spin up a laptop's fan.
 _IN_THE_BACKGROUND = 2
+# Addresses, hashes, folders and markup are over a quarter of a coding conversation's tokens, and mean nothing to the model.
+_UNSPOKEN = re.compile(
+    r"https?://\S+|\b(?=[a-f]*\d)[0-9a-f-]{7,}\b|(?<![\w.-])(?:[\w.-]+/){2,}|[-`*#|_(){}\[\]<>=/\\\"~+;&\u2190-\u27bf]+|[.:](?=\S)"
+)
 
 
 def embedder_number(home: Home) -> int:
@@ -74,6 +79,10 @@ def in_parallel(
         return np.concatenate(list(threads.map(work, shares)))[np.argsort(order)]
 
 
+def _as_spoken(passage: str, length: int) -> str:
+    return " ".join(_UNSPOKEN.sub(" ", passage).split())[:length] or passage[:length]
+
+
 def embed_missing(home: Home, *, all_cores: bool, batch: int = _BATCH) -> Iterator[int]:
     """Embed what has no vector from the current model, the most wanted first. Yields the size of each committed batch."""
     db = home.db
@@ -83,7 +92,8 @@ def embed_missing(home: Home, *, all_cores: bool, batch: int = _BATCH) -> Iterat
             if embedder is None:
                 return
             texts, began = list(dict.fromkeys(text for _, text in rows)), time.monotonic()
-            vectors = in_parallel(embedder.embed, texts, cores=8 if all_cores else _IN_THE_BACKGROUND)
+            read = [_as_spoken(text, tier.read) for text in texts] if tier.read else texts
+            vectors = in_parallel(embedder.embed, read, cores=8 if all_cores else _IN_THE_BACKGROUND)
             with db.write():
                 keep(home, dict(zip(texts, vectors, strict=True)))
                 index.note_embedded(db, tier, embedder_number(home), rows[-1][0])

@@ -27,6 +27,7 @@ class Layout:
     rows: Ints  # how many
     conversation: Ints
     by_user: Mask
+    retells: Mask
     time: Ints  # -1 if unknown
     speaker: Ints  # into `speakers`, whose first is None
     speakers: list[str | None]
@@ -49,6 +50,14 @@ class Layout:
     def conversation_of(self, slots: Ints) -> Range:
         at = np.searchsorted(self.conversation_starts, slots, side="right")
         return self.conversation_starts[at - 1], self.conversation_starts[at]
+
+    @cached_property
+    def exchange_starts(self) -> Ints:
+        return np.union1d(self.conversation_starts, np.flatnonzero(self.by_user))
+
+    def exchange_of(self, slots: Ints) -> Range:
+        at = np.searchsorted(self.exchange_starts, slots, side="right")
+        return self.exchange_starts[at - 1], self.exchange_starts[at]
 
     def around(self, slots: Ints, before: int, after: int) -> Range:
         """From `before` slots back to `after` slots on, within the conversation. It may be empty."""
@@ -80,9 +89,11 @@ def _lay_out(home: Home, pool: Pool) -> Layout:
     owner, rows = pool.owner[first_row], np.diff(first_row, append=len(pool.owner)).astype(np.int32)
     if pool.name == "memory":
         zeros = np.zeros(len(owner), dtype=np.int32)
-        return Layout(pool, owner, first_row, rows, np.arange(len(owner)), zeros > 0, zeros - 1, zeros, [None])
+        return Layout(
+            pool, owner, first_row, rows, np.arange(len(owner)), zeros > 0, zeros > 0, zeros - 1, zeros, [None]
+        )
     facts, speakers = _turn_facts(home)
-    _, conversation, position, by_user, time, speaker = facts[:, np.searchsorted(facts[0], owner)]
+    _, conversation, position, voice, time, speaker = facts[:, np.searchsorted(facts[0], owner)]
     order = np.argsort(conversation << 32 | position, kind="stable")
     conversation, speaker = conversation[order].astype(np.int32), speaker[order].astype(np.int32)
     return Layout(
@@ -91,7 +102,8 @@ def _lay_out(home: Home, pool: Pool) -> Layout:
         first_row[order],
         rows[order],
         conversation,
-        by_user[order] > 0,
+        voice[order] > 0,
+        voice[order] < 0,
         time[order],
         speaker,
         speakers,

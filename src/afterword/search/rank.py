@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from afterword.home import Home
-from afterword.records import CHAT, Hit
+from afterword.records import Hit
 from afterword.search import associations, rules
 from afterword.search.candidates import Candidates, gather, understand
 from afterword.search.hits import memory_hit, turn_hit, with_share
@@ -19,7 +19,7 @@ from afterword.search.rerank import fit as reranker_fit
 from afterword.search.signals import FROM_VECTORS, measure
 from afterword.search.variety import varied
 from afterword.search.weights import WEIGHTS
-from afterword.store import archive, digests, index, memories
+from afterword.store import archive, index, memories
 from afterword.store.memories import Scope
 
 # With no word in common, a text is unrelated to the query below this cosine.
@@ -30,9 +30,6 @@ _MEMORY_BONUS = 0.07
 _STANDING_SHARE = 0.25
 # The standing of a new memory of no special merit. It neither gains nor loses against a turn.
 _USUAL_STANDING = 0.8
-# For each unit of a point's weight. On real coding history, three times as much does harm.
-_CONCLUSION_BONUS = 0.01
-_JUDGED = 40
 
 
 @dataclass
@@ -65,7 +62,7 @@ def search(
         scored = _first_pass(gather(home, query, scope, pools))[: None if in_force else max(2 * limit, 40)]
         hits = _as_hits(home, scored)
         origins = {hit.id: entry for hit, entry in zip(hits, scored, strict=True)}
-        hits = rules.applied(home, in_force, _with_standing(home, _with_conclusions(home, hits)))
+        hits = rules.applied(home, in_force, _with_standing(home, hits))
         hits.sort(key=lambda hit: -hit.score)
         best = (origins[hit.id] for hit in hits[: RERANKED if (is_worth_it(hits) if rerank is None else rerank) else 0])
         excerpts = within_budget([excerpt(entry.found, entry.at) for entry in best])
@@ -121,14 +118,6 @@ def _reranked(hits: list[Hit], fits: list[float]) -> list[Hit]:
     fits += [min(fits)] * (len(hits) - len(fits))
     marked = (with_share(hit, "reranker", WEIGHTS["reranker"] * fit) for hit, fit in zip(hits, fits, strict=True))
     return [replace(hit, weak=False) if fit >= LIKELY else hit for hit, fit in zip(marked, fits, strict=True)]
-
-
-def _with_conclusions(home: Home, hits: list[Hit]) -> list[Hit]:
-    """A turn in which its digest found a decision or a diagnosis goes before one that only led up to it."""
-    named = {hit.source.conversation for hit in hits[:_JUDGED] if hit.type == "turn" and hit.source.host != CHAT}
-    weights = digests.point_weights(home.db, [name for name in named if name])
-    shares = (_CONCLUSION_BONUS * min(weights.get(hit.id, 0), 1.5) for hit in hits)
-    return [with_share(hit, "conclusion", share) if share else hit for hit, share in zip(hits, shares, strict=True)]
 
 
 def _with_standing(home: Home, hits: list[Hit]) -> list[Hit]:

@@ -14,7 +14,7 @@ import numpy as np
 from afterword.english import queries
 from afterword.search.candidates import Candidates
 from afterword.search.embedding import Floats
-from afterword.text.terms import terms
+from afterword.text.terms import pairs_in, terms
 from afterword.times import to_ms
 
 _DAY = 86_400_000
@@ -40,6 +40,15 @@ def coverage(found: Candidates) -> Floats:
     return found.matching.coverage(found.slots)
 
 
+def phrases(found: Candidates) -> Floats:
+    """Words that stand side by side in the query do so in it too."""
+    asked = set(pairs_in(found.query.text))
+    # Only a text with two of the words can, and most have fewer.
+    may = (found.matching.counts((found.slots, found.slots + 1)) > 0).sum(axis=0) > 1
+    shared = (len(asked.intersection(pairs_in(text))) if can else 0 for text, can in zip(found.texts, may, strict=True))
+    return np.minimum(np.fromiter(shared, np.float32) / 3, 1)
+
+
 def vectors(found: Candidates) -> Floats:
     """Cosine of the closest passage or cue."""
     return found.similarity
@@ -55,11 +64,24 @@ def neighbour_vectors(found: Candidates) -> Floats:
     return reduce(np.maximum, map(found.similarity_at, (-2, -1, 0, 1)))
 
 
+def surroundings(found: Candidates) -> Floats:
+    """BM25 of the turn with the six on each side, which in an agent's work are about one task."""
+    return found.matching.words_in(found.layout.around(found.slots, 6, 6), 1 if found.are_memories else 13)
+
+
+def exchange_coverage(found: Candidates) -> Floats:
+    """The share of the query's words in the person's prompt and all that answered it."""
+    return found.matching.weighted(found.matching.counts(found.layout.exchange_of(found.slots)) > 0)
+
+
 def exchange(found: Candidates) -> Floats:
-    """Cosine of the question that this turn answers."""
+    """In a plain chat, the cosine of the question that this turn answers. An agent's next turn only begins the work."""
     if found.are_memories:
         return found.similarity / 2
-    return found.similarity_at(-1) * np.array(["?" in text for text in found.said_before], dtype=np.float32)
+    if not found.in_chat.any():
+        return _all(found, 0)
+    asks = np.array(["?" in text for text in found.said_before]) & found.in_chat
+    return found.similarity_at(-1) * asks.astype(np.float32)
 
 
 def conversation(found: Candidates) -> Floats:
@@ -73,6 +95,12 @@ def conversation_vectors(found: Candidates) -> Floats:
     """The best cosine in the conversation."""
     _, starts, which = np.unique(found.layout.conversation_of(found.slots)[0], return_index=True, return_inverse=True)
     return np.maximum.reduceat(found.similarity, starts)[which]
+
+
+def focus(found: Candidates) -> Floats:
+    """Its conversation is short. A long one holds most words, and some close passage, by chance."""
+    first, stop = found.layout.conversation_of(found.slots)
+    return _all(found, 0.5) if found.are_memories else np.maximum(1 - np.log(stop - first) / 6, 0).astype(np.float32)
 
 
 def title_and_files(found: Candidates) -> Floats:
@@ -113,8 +141,9 @@ def says_why(found: Candidates) -> Floats:
 
 
 def instruction(found: Candidates) -> Floats:
-    """A standing instruction from the user, which outlasts the moment when it was given."""
-    return np.where(found.by_user, _each(found, queries.gives_an_order) * np.minimum(found.similarity / 0.3, 1), 0.0)
+    """A standing instruction in a memory or a plain chat. To an agent, "make sure" is about the task at hand."""
+    lasting = found.by_user & (found.in_chat | found.are_memories)
+    return np.where(lasting, _each(found, queries.gives_an_order) * np.minimum(found.similarity / 0.3, 1), 0.0)
 
 
 def opening(found: Candidates) -> Floats:
@@ -137,6 +166,16 @@ def substance(found: Candidates) -> Floats:
     return 1 - _each(found, lambda text: not found.are_memories and len(text) < 400 and queries.narrates(text[-160:]))
 
 
+def conclusion(found: Candidates) -> Floats:
+    """It carries a decision or a diagnosis, and did not only lead up to one."""
+    return _all(found, 0.5) if found.are_memories else np.minimum(found.point_weights / 1.5, 1)
+
+
+def firsthand(found: Candidates) -> Floats:
+    """Not a summary or a commit's message, which tell again what a turn has told."""
+    return 1 - found.layout.retells[found.slots].astype(np.float32)
+
+
 def distinctness(found: Candidates) -> Floats:
     """Unlike the archive's average passage, which everything resembles a little."""
     return _all(found, 0.85) if found.are_memories else np.clip(1 - found.ordinariness, 0, 1)
@@ -145,14 +184,14 @@ def distinctness(found: Candidates) -> Floats:
 SIGNALS: dict[str, Callable[[Candidates], Floats]] = {
     signal.__name__: signal
     for signal in (
-        words, coverage, vectors, neighbours, neighbour_vectors, exchange, conversation, conversation_vectors,
-        title_and_files, speaker, role, dates, says_when, says_why, instruction, opening, length, brevity, substance,
-        distinctness,
+        words, coverage, phrases, vectors, neighbours, neighbour_vectors, surroundings, exchange_coverage, exchange,
+        conversation, conversation_vectors, focus, title_and_files, speaker, role, dates, says_when, says_why, instruction,
+        opening, length, brevity, substance, conclusion, firsthand, distinctness,
     )
 }  # fmt: skip
 FROM_VECTORS = ("vectors", "neighbour_vectors", "exchange", "conversation_vectors")
 # BM25's scale depends on the query, so these are taken relative to the best candidate.
-_RELATIVE = ("words", "neighbours", "conversation")
+_RELATIVE = ("words", "neighbours", "surroundings", "conversation")
 
 
 def measure(gathered: list[Candidates]) -> list[dict[str, Floats]]:

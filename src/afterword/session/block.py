@@ -7,10 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from afterword.memory.visibility import visible_to
-from afterword.records import Memory, marks, short
+from afterword.records import Memory, loaded_by, marks, short
+from afterword.search import gist
 from afterword.search.heat import is_retired
 from afterword.session.tags import defused
-from afterword.text import gist, sizes
+from afterword.text import sizes
 from afterword.text.clean import clean
 from afterword.times import day
 
@@ -50,7 +51,7 @@ class Block:
 
 def may_inject(memory: Memory, host: str) -> bool:
     hidden = not visible_to(memory, "agent") or memory.kind in ("prediction", "outcome", "episode")
-    return memory.status == "active" and not hidden and f"loaded-by:{host}" not in memory.tags
+    return memory.status == "active" and not hidden and loaded_by(host) not in memory.tags
 
 
 def may_brief(memory: Memory, host: str) -> bool:

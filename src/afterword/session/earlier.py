@@ -26,12 +26,21 @@ _FILE_ROOM = 380
 _MOST_FILE_NOTES = 3
 # With more points than this, a file is one that every task touches, and its latest says little about the next.
 _BUSY_FILE = 4
+_WHOLE, _BRIEFLY = "conversation", "left"
 _WHY = "why a file in use is as it is"
 
 
-def subject_of(conversation: Conversation) -> str:
-    """One name at every moment, so that no conversation is handed over twice."""
-    return f"conversation:{conversation.id}"
+def subject_of(conversation: Conversation, *, briefly: bool = False) -> str:
+    """One name at every moment, so that no conversation is handed over twice.
+
+    A brief word on where the work was left has another, since it must not keep a prompt from bringing more.
+    """
+    return f"{_BRIEFLY if briefly else _WHOLE}:{conversation.id}"
+
+
+def conversation_in(subject: str) -> str | None:
+    how, _, name = subject.partition(":")
+    return name if how in (_WHOLE, _BRIEFLY) else None
 
 
 def digest_of(db: Database, conversation: Conversation) -> Digest:

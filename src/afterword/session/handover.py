@@ -96,6 +96,5 @@ def offers(scene: Scene, conversation: Conversation, digest: Digest) -> Iterator
         text = f"{heading}:{title} {outcome}".rstrip() + still_open + fate
         if sizes.tokens(text) <= _MOST_TOKENS:
             break
-    # So brief a word must not keep a prompt from bringing more of it.
-    subject = f"left:{conversation.id}" if is_past else subject_of(conversation)
+    subject = subject_of(conversation, briefly=is_past)
     yield Offer(subject, text, "where this branch or worktree was left", origin=conversation.id)

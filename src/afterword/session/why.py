@@ -8,12 +8,10 @@ from datetime import datetime
 
 from afterword.home import Home
 from afterword.records import Conversation, Memory, short
+from afterword.session.earlier import conversation_in, subject_of
 from afterword.store import injections, items, memories, review
 from afterword.text.sizes import count, one_line
 from afterword.times import from_ms, minute
-
-# A conversation is given whole, or as a brief word on where the work was left.
-_AS_CONVERSATION = ("conversation", "left")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,7 +33,7 @@ def recent(home: Home, project: str | None, conversation: str | None, limit: int
     """Newest first."""
     rows = injections.newest(home.db, project, conversation, limit, offset)
     texts = {memory.id: memory.text for memory in memories.get_many(home.db, {row.subject for row in rows}).values()}
-    sources = [row.subject if row.subject in texts else _conversation_of(row.subject) for row in rows]
+    sources = [row.subject if row.subject in texts else conversation_in(row.subject) for row in rows]
     withheld = review.with_step(home.db, review.WITHHELD)
     for subject in {row.subject for row in rows} - texts.keys():
         data = item.data if (item := items.get(home.db, subject)) else {}
@@ -59,14 +57,9 @@ def recent(home: Home, project: str | None, conversation: str | None, limit: int
 
 
 def withhold(home: Home, found: Memory | Conversation, *, undo: bool) -> None:
-    subjects = [found.id] if isinstance(found, Memory) else [f"{role}:{found.id}" for role in _AS_CONVERSATION]
+    subjects = [found.id] if isinstance(found, Memory) else [subject_of(found), subject_of(found, briefly=True)]
     with home.db.write():
         (review.unnote if undo else review.note)(home.db, subjects, review.WITHHELD)
-
-
-def _conversation_of(subject: str) -> str | None:
-    role, _, name = subject.partition(":")
-    return name if role in _AS_CONVERSATION else None
 
 
 def why_text(found: list[Injection]) -> str:

@@ -14,13 +14,12 @@ from afterword.hosts.settings_files import FileEdit, text_of
 from afterword.learn.results import RulesOffer
 from afterword.memory.visibility import visible_to
 from afterword.projects import Project
-from afterword.records import STANDING, Memory
+from afterword.records import LOADED_BY, STANDING, Memory
 from afterword.store import curation, fold, review
 from afterword.text.clean import clean
 
 _HEADING = "## Standing rules"
 _MOST_OFFERED, _LONGEST = 12, 400
-_LOADED_BY = "loaded-by:"
 
 
 def offer(home: Home, place: Project) -> RulesOffer | None:
@@ -65,7 +64,7 @@ def _is_lasting(memory: Memory, kept: set[str]) -> bool:
 
 def _is_open(memory: Memory) -> bool:
     """Whether it may go into a file that others read, and is not there already."""
-    is_loaded = any(tag.startswith(_LOADED_BY) for tag in memory.tags)
+    is_loaded = any(tag.startswith(LOADED_BY) for tag in memory.tags)
     return not (is_loaded or memory.author or not visible_to(memory, "file") or len(memory.text) > _LONGEST)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from afterword.records import Conversation, Source, ToolCall, Turn
+from afterword.records import COMMIT, PULL_REQUEST, SUMMARY, Conversation, Source, ToolCall, Turn
 from afterword.store import index
 from afterword.store.attempts import shape_of
 from afterword.store.database import Database, Row, as_json, hash64
@@ -360,8 +360,12 @@ def neighbours(db: Database, identifier: str, each_side: int) -> tuple[list[Turn
 
 
 def turn_facts_after(db: Database, number: int) -> Iterator[Row]:
-    """What ranking needs of each turn: number, conversation, position, whether a person said it, time, speaker."""
-    sql = "SELECT number, conversation, position, role = 'user', coalesce(time, -1), speaker FROM turns"
+    """What ranking needs of each turn: number, conversation, position, voice, time, speaker.
+
+    The voice is 1 for a person's words, -1 for a summary or a message that tells of work afterwards, and else 0.
+    """
+    voice = f"(role = 'user') - (role IN {SUMMARY, COMMIT, PULL_REQUEST})"
+    sql = f"SELECT number, conversation, position, {voice}, coalesce(time, -1), speaker FROM turns"
     return db.stream(f"{sql} WHERE number > ? ORDER BY number", number)
 
 
@@ -420,3 +424,7 @@ def keep_off_the_record(db: Database, keys: Sequence[int]) -> None:
 
 def off_the_record(db: Database, keys: Sequence[int]) -> set[int]:
     return set(db.column(f"SELECT key FROM off_the_record WHERE key {_AMONG}", as_json(keys)))
+
+
+def has_any_off_the_record(db: Database) -> bool:
+    return bool(db.value("SELECT 1 FROM off_the_record LIMIT 1"))

@@ -56,14 +56,20 @@ def latest(db: Database, conversation: int) -> Digest | None:
     return _DECODER.decode(record) if record else None
 
 
-def point_weights(db: Database, conversations: Sequence[str]) -> dict[str, float]:
-    """By turn, for the points that still stand."""
+def lengths(db: Database, conversations: Sequence[int]) -> list[tuple[int, int]]:
+    """Those that have a digest, each with how much of it that covers."""
+    sql = "SELECT conversation, length FROM digests WHERE conversation IN (SELECT value FROM json_each(?))"
+    return [(number, length) for number, length in db.rows(sql, as_json(conversations))]
+
+
+def point_weights(db: Database, conversation: int) -> dict[int, float]:
+    """By the number of their turn, for the points that still stand."""
     return dict(
         db.rows(
-            "SELECT json_extract(point.value, '$.turn'), max(json_extract(point.value, '$.weight')) FROM conversations c "
-            "CROSS JOIN digests ON conversation = c.number, json_each(record, '$.points') point "
-            "WHERE c.id IN (SELECT value FROM json_each(?)) AND NOT json_extract(point.value, '$.taken_back') GROUP BY 1",
-            as_json(conversations),
+            "SELECT t.number, max(json_extract(point.value, '$.weight')) FROM digests d, json_each(record, '$.points') point "
+            "CROSS JOIN turns t ON t.id = json_extract(point.value, '$.turn') "
+            "WHERE d.conversation = ? AND NOT json_extract(point.value, '$.taken_back') GROUP BY 1",
+            conversation,
         )
     )
 

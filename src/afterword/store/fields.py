@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from afterword.records import LOADED_BY
+
 Rewrite = Callable[[str], str]
 NOT_SECRET = "not_secret"  # in a memory's data: hashes of the values that a person has said are no secrets
 _OURS = frozenset(
@@ -13,7 +15,7 @@ _OURS = frozenset(
     f"ended deadline at kind privacy status family state action relation proposed_by tombstones kept {NOT_SECRET}".split()
 )
 _MADE_BY_US = re.compile(
-    r"(?:agent-session|activity|file|mem0|loaded-by):\S+|[0-9a-f]{24}|\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)"
+    rf"(?:(?:agent-session|activity|file|mem0):|{LOADED_BY})\S+|[0-9a-f]{{24}}|\d{{4}}-\d\d-\d\dT[\d:.]+(?:Z|[+-][\d:]+)"
 )
 _ALWAYS_WORDS = frozenset({"text", "quote"})
 

@@ -192,6 +192,7 @@ class Tier(NamedTuple):
     name: str
     pool: Pool
     condition: str
+    read: int | None = None  # how many characters of each passage's words are embedded; None: all, as it stands
 
 
 _OF_TURN = "EXISTS (SELECT 1 FROM turns t WHERE t.number = p.owner AND {})"
@@ -199,13 +200,13 @@ _IS_MID_WORK = (
     "EXISTS (SELECT 1 FROM tool_calls c WHERE c.conversation = t.conversation AND c.position = t.position + 1)"
 )
 # What people said and what the agent reported come first. Words alone find the rest, which nobody looks for by meaning: the
-# line before a tool call, the end of a long paste, and most of a summary, which retells its conversation.
+# line before a tool call, the end of a long paste, and a summary, which retells its conversation.
 _SPOKEN = f"p.start < 6000 AND t.role != 'summary' AND (t.role != 'assistant' OR NOT {_IS_MID_WORK})"
-_ON_THE_WAY = f"p.start < 2000 AND (t.role = 'summary' OR (t.role = 'assistant' AND p.stop >= 200 AND {_IS_MID_WORK}))"
+_ON_THE_WAY = f"p.start < 2000 AND t.role = 'assistant' AND p.stop >= 200 AND {_IS_MID_WORK}"
 TIERS = (
     Tier("memories", "memory", "1"),
-    Tier("spoken", "turn", _OF_TURN.format(_SPOKEN)),
-    Tier("on the way", "turn", _OF_TURN.format(_ON_THE_WAY)),
+    Tier("spoken", "turn", _OF_TURN.format(_SPOKEN), 600),
+    Tier("on the way", "turn", _OF_TURN.format(_ON_THE_WAY), 360),
 )
 
 

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
 
+from afterword.text.markdown import title_of, tokens_of
 from afterword.text.split import sentences
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _MARKS = re.compile(
     r"\*\*|(?<![\w*])\*(?=\w)|(?<=[\w.])\*(?![\w*])|!?\[([^\]\n]{1,200})\]\([^)\s]{1,500}\)|[✅✓✔❌⚠️🎉❯]\s*"
@@ -28,19 +25,12 @@ class Sentence:
     section: str = ""  # its heading
 
 
-@cache
-def _parser() -> MarkdownIt:
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable(["inline", "reference", "lheading"])
-
-
 @lru_cache(maxsize=2000)
 def prose(markdown: str) -> tuple[Sentence, ...]:
     """Cached, because a growing conversation is read again and again."""
     found: list[Sentence] = []
     heading = lead = label = ""
-    tokens = _parser().parse(markdown[:_READ])
+    tokens = tokens_of(markdown[:_READ])
     for at, token in enumerate(tokens):
         if token.type == "list_item_open":
             label = token.info or "-"
@@ -65,8 +55,7 @@ def prose(markdown: str) -> tuple[Sentence, ...]:
 
 
 def heading_of(markdown: str) -> str:
-    found = re.search(r"^#{1,2} +(.+)", markdown[:2000], re.MULTILINE)
-    return _MARKS.sub("", found[1]).strip() if found else ""
+    return _MARKS.sub("", title_of(markdown, 2)).strip()
 
 
 def joined(parts: list[Sentence]) -> str:

@@ -97,6 +97,7 @@ class _Shape:
     hints: tuple[str, ...]  # lower case
     source: str  # the secret is group 1
     is_secret: Callable[[str, str], bool] = lambda value, label: True
+    is_token: bool = False  # one long word, which holds the hint
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -105,7 +106,7 @@ class _Shape:
 
 
 def _token(name: str, hints: str, pattern: str) -> _Shape:
-    return _Shape(name, tuple(hints.split()), rf"(?<![A-Za-z0-9])({pattern})")
+    return _Shape(name, tuple(hints.split()), rf"(?<![A-Za-z0-9])({pattern})", is_token=True)
 
 
 def _prefixed(prefixes: str, body: str) -> _Shape:
@@ -116,6 +117,7 @@ def _prefixed(prefixes: str, body: str) -> _Shape:
         tuple(prefixes.lower().split()),
         pattern,
         lambda value, _: _is_random(value[-40:].replace(".", "")),
+        is_token=True,
     )
 
 
@@ -260,6 +262,18 @@ _SHAPES = (
     ),
     _given("machine", r"\bmachine \S{1,200}\s+login \S{1,200}\s+password (\S{4,200})"),
 )  # fmt: skip
+_TOKEN_HINTS, _OTHER_HINTS = (
+    {hint for shape in _SHAPES if shape.is_token == is_token for hint in shape.hints} for is_token in (True, False)
+)
+_SHORTEST_TOKEN = 14
+
+
+def _hinted(lower: str) -> list[_Shape]:
+    """Most hints are tokens' prefixes, and those are looked for in the few long words alone."""
+    found = {*filter(lower.__contains__, _OTHER_HINTS)}
+    if long_words := " ".join([word for word in lower.split() if len(word) >= _SHORTEST_TOKEN]):
+        found.update(filter(long_words.__contains__, _TOKEN_HINTS))
+    return [shape for shape in _SHAPES if not found.isdisjoint(shape.hints)] if found else []
 
 
 def _labels(lower: str, text: str) -> list[int]:
@@ -282,14 +296,13 @@ def _matches_at(pattern: re.Pattern[str], text: str, places: list[int]) -> Itera
 
 def _spans(text: str, own: Sequence[re.Pattern[str]]) -> Iterator[tuple[int, int, str]]:
     lower, labels = text.lower(), None
-    for shape in _SHAPES:
-        if any(map(lower.__contains__, shape.hints)):
-            labels = _labels(lower, text) if labels is None and shape.hints == _AT_LABELS else labels
-            at_labels = _matches_at(shape.pattern, text, labels or [])
-            for match in at_labels if shape.hints == _AT_LABELS else shape.pattern.finditer(text):
-                if shape.is_secret(match[1], text[match.start() : match.start(1)]):
-                    quoted = match[1][0] in "\"'"
-                    yield match.start(1) + quoted, match.end(1) - quoted, shape.name
+    for shape in _hinted(lower):
+        labels = _labels(lower, text) if labels is None and shape.hints == _AT_LABELS else labels
+        at_labels = _matches_at(shape.pattern, text, labels or [])
+        for match in at_labels if shape.hints == _AT_LABELS else shape.pattern.finditer(text):
+            if shape.is_secret(match[1], text[match.start() : match.start(1)]):
+                quoted = match[1][0] in "\"'"
+                yield match.start(1) + quoted, match.end(1) - quoted, shape.name
     # What is redacted stays as it is, whatever a pattern would make of the word.
     marks = {at for mark in re.finditer(re.escape(REDACTED), text) for at in range(*mark.span())} if own else set()
     for match in (match for pattern in own for match in pattern.finditer(text)):

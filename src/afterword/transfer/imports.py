@@ -14,7 +14,7 @@ from afterword.home import Home
 from afterword.memory.save import save
 from afterword.memory.validation import claim_of, validated
 from afterword.projects import Project, name_of
-from afterword.records import Memory, Source, new_id
+from afterword.records import LOADED_BY, Memory, Source, new_id
 from afterword.store import foreign, ledger, memories
 from afterword.store import projects as known
 from afterword.text.clean import clean, read_text
@@ -177,7 +177,7 @@ class _Importer:
         home, is_repeat = self._home, memory.id in self._seen
         self._seen.add(memory.id)
         twins = [twin for twin in memories.with_wording(home.db, memory.project, memory.text) if not self._undone(twin)]
-        loaded = {tag for tag in memory.tags if tag.startswith("loaded-by:")}
+        loaded = {tag for tag in memory.tags if tag.startswith(LOADED_BY)}
         if not self._dry_run and any(twin.status == "active" and not loaded <= set(twin.tags) for twin in twins):
             save(home, replace(memory, id=new_id(), key=None), reason="imported", run=self._run)
         earlier = memories.get(home.db, memory.id)

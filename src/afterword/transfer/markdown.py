@@ -11,6 +11,7 @@ from typing import Any
 from afterword.projects import name_of
 from afterword.records import Memory, short
 from afterword.text.clean import private_spans
+from afterword.text.markdown import Paragraph, front_matter, paragraphs
 from afterword.transfer.rows import Row, Unreadable
 from afterword.transfer.tables import fields_of, row_of
 
@@ -20,20 +21,6 @@ BLOCK_START, BLOCK_END = "<!-- afterword:start -->", "<!-- afterword:end -->"
 _OPENS_HIDDEN = re.compile(
     rf"{BLOCK_START}|^<!--|^%%\n(?=(?:#+ [^\n]*\n+){{0,3}}```(?:compressed-)?json)", re.MULTILINE
 )
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-_FENCE = re.compile(r"\s*(```+|~~~+)")
-_RULE = re.compile(r"(?:-{3,}|={3,}|\*{3,}|_{3,})\s*")
-ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])[ \t\xa0]+")
-
-
-@dataclass
-class Paragraph:
-    """A paragraph, or a list item with whatever is nested in it."""
-
-    line: int
-    heading: str  # the nearest above it, unless that is the page's title
-    text: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,58 +56,24 @@ def parse(text: str) -> MarkdownFile:
     text = _blanked(text := text.rstrip("\x1a"), [span[:2] for span in private_spans(text)])
     text = _blanked(text, _hidden_spans(text))
     front, text = _front_matter(text)
-    blocks: list[Paragraph] = []
-    title = heading = fence = ""
-    blank, is_open = False, False
-    for number, line in enumerate(text.split("\n"), 1):
-        opening = _FENCE.match(line)
-        if not fence and not line.strip():
-            blank = True
-            continue
-        named = None if fence else _heading(line, blocks if is_open and not blank else [])
-        if named:
-            is_title = named[0] == 1 and not title and not blocks
-            title, heading, is_open = (named[1], "", False) if is_title else (title, named[1], False)
-        elif not fence and _RULE.fullmatch(line):
-            is_open = False
-        elif is_open and (fence or opening or line[0] in " \t" or not (blank or ITEM.match(line))):
-            blocks[-1].text += f"{chr(10) * (1 + blank)}{line.rstrip()}"
-        else:
-            blocks.append(Paragraph(number, heading, line.rstrip()))
-            is_open = True
-        if opening and (not fence or opening[1].startswith(fence)):
-            fence = "" if fence else opening[1]
-        blank = False
-    return MarkdownFile(front, title, blocks)
-
-
-def _heading(line: str, adjoining: list[Paragraph]) -> tuple[int, str] | None:
-    """Its level and words. An underline takes the line above it out of the blocks."""
-    if found := _HEADING.match(line):
-        return len(found[1]), re.sub(r"\s#+$", "", found[2].strip()).strip()
-    above = adjoining[-1].text if adjoining else ""
-    if above and line[0] in "=-" and _RULE.fullmatch(line) and "\n" not in above and not ITEM.match(above):
-        return 1 if line[0] == "=" else 2, adjoining.pop().text.strip()
-    return None
+    return MarkdownFile(front, *paragraphs(text))
 
 
 def _front_matter(text: str) -> tuple[dict[str, Any], str]:
     """What cannot be read as front matter stays in the text."""
     import yaml
 
-    found = _FRONT_MATTER.match(text)
-    if not found:
+    written, rest = front_matter(text)
+    if not written:
         return {}, text
     try:
-        front = yaml.load(found[1], yaml.BaseLoader)
+        front = yaml.load(written, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
         # Models and people leave values with a colon in them unquoted.
-        front = {name: value.strip() for name, value in re.findall(r"^\s*(\w+):(.*)", found[1], re.MULTILINE)}
+        front = {name: value.strip() for name, value in re.findall(r"^\s*(\w+):(.*)", written, re.MULTILINE)}
     if not front or not isinstance(front, dict):
         return {}, text
-    return {str(name).lower(): value for name, value in front.items()}, "\n" * found[0].count("\n") + text[
-        found.end() :
-    ]
+    return {str(name).lower(): value for name, value in front.items()}, _blanked(text, [(0, len(text) - len(rest))])
 
 
 def written(memories: list[Memory]) -> bytes:

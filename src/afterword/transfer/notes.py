@@ -13,8 +13,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from afterword.hosts import instruction_files
+from afterword.records import loaded_by
+from afterword.text.markdown import ITEM, Paragraph
 from afterword.times import read_time
-from afterword.transfer.markdown import ITEM, MarkdownFile, Paragraph, parse
+from afterword.transfer.markdown import MarkdownFile, parse
 from afterword.transfer.rows import GLOBAL, Row, kind_named, strings
 
 # Each instruction file, and the host that loads it into every conversation.
@@ -90,7 +92,7 @@ def _claude_memory(path: Path, page: MarkdownFile) -> list[Row]:
     source, project = f"model:claude-memory/{path.name}", _folder_of_transcripts(path.parent.parent)
     if path.name == "MEMORY.md":
         return [
-            replace(row, project=project, tags=("loaded-by:claude",) if block.line <= _LOADED_INDEX_LINES else ())
+            replace(row, project=project, tags=(loaded_by("claude"),) if block.line <= _LOADED_INDEX_LINES else ())
             for block, row in _statements(page.blocks, source)
             if not ((entry := _INDEX_ENTRY.match(block.text)) and os.path.exists(path.parent / entry[1]))  # noqa: PTH110
         ]
@@ -147,7 +149,7 @@ def _parts(path: Path, title: str, blocks: list[Paragraph]) -> list[Row]:
                 if ITEM.match(block.text)
                 else "\n\n"
             )
-            last.text, last.heading = last.text + gap + block.text, block.heading
+            parts[-1] = replace(last, text=last.text + gap + block.text, heading=block.heading)
     # Only a page that is one memory can be sure which memory its next version replaces.
     key = f"file:{hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]}" if len(parts) == 1 else None
     return [Row(where=f"line {part.line}", text=part.text, source="", key=key) for part in parts]

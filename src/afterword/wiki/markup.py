@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from afterword.records import short
+from afterword.text import markdown
 from afterword.text.sizes import one_line
 
 _CODE_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`)"
-_FENCE = r"^[ \t]*(?P<fence>```|~~~)[^\n`]*\n(?P<code>(?s:.*?))(?:^[ \t]*(?P=fence)|\Z)"
 # What would start a link, HTML, emphasis, a comment, a formula, a tag or a block. An `_` inside a word starts nothing.
 _SYNTAX = (
     r"\\(?=[^\w\s]|_|$)|[`*]|\[(?=[\[^])|(?<=\[)\[|(?<=\])\(|<(?=[A-Za-z/!?])|(?<![^\W_])_(?=.*_(?![^\W_]))|%(?=%)|~(?=~)"
@@ -22,20 +22,17 @@ _SYNTAX = (
 )
 _QUOTABLE = re.compile(rf"{_CODE_SPAN}|(?P<syntax>{_SYNTAX})")
 _LINK = re.compile(
-    rf"{_FENCE}|{_CODE_SPAN}|\\.|\[\[(?P<wiki>[^\[\]\n]*)\]\]"
+    rf"{_CODE_SPAN}|\\.|\[\[(?P<wiki>[^\[\]\n]*)\]\]"
     r"|\[(?P<label>(?:[^\[\]\n\\]|\\.)*)\]\((?P<path><[^>\n]*>|[^()\s]*)(?: \"[^\"\n]*\")?\)",
-    re.MULTILINE,
 )
 _CITATION = re.compile(r"\b(?:memory|turn) `([0-9a-f]{8})`")
-_FRONT_MATTER = re.compile(r"\A---\n(.*?)^---$\n?", re.DOTALL | re.MULTILINE)
 _RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 
 
 def plain(text: str, limit: int = 2000) -> str:
     """The text on one line, where it can open no link, tag or block. Its code spans stay code."""
-    inline = (
-        re.sub(_FENCE, lambda block: f" {code(block['code'])} ", text, flags=re.MULTILINE) if "\n" in text else text
-    )
+    pieces = markdown.by_fences(text) if "\n" in text else [(text, None)]
+    inline = "".join(piece if fenced is None else f" {code(fenced)} " for piece, fenced in pieces)
     return _QUOTABLE.sub(lambda found: f"\\{found[0]}" if found["syntax"] else found[0], one_line(inline, limit))
 
 
@@ -88,7 +85,9 @@ class WikiLink:
 
 def _links(page: str, text: str) -> Iterator[tuple[re.Match[str], WikiLink]]:
     line, counted_to = 1, 0
-    for found in _LINK.finditer(text):
+    # The parser does not say where in a paragraph a link stands, and knows no wikilinks.
+    outside_code = (piece if fenced is None else " " * len(piece) for piece, fenced in markdown.by_fences(text))
+    for found in _LINK.finditer("".join(outside_code)):
         if found["wiki"] is not None:
             address, _, label = found["wiki"].replace("\\|", "|").partition("|")
             target = address.partition("#")[0].strip() or (page if "#" in address else "")
@@ -119,12 +118,11 @@ def front_matter(**fields: str | list[str]) -> str:
 
 
 def body(text: str) -> str:
-    return _FRONT_MATTER.sub("", text)
+    return markdown.front_matter(text)[1]
 
 
 def title_of(slug: str, text: str) -> str:
-    heading = re.search(r"^# +(.+)", body(text), re.MULTILINE)
-    return unquoted(heading[1].strip()) if heading else posixpath.basename(slug)
+    return unquoted(markdown.title_of(body(text))) or posixpath.basename(slug)
 
 
 def section(heading: str, lines: list[str]) -> str:

@@ -10,12 +10,12 @@ from datetime import datetime
 
 from afterword.english.relations import Relation, chosen, relations
 from afterword.records import SUMMARY, Conversation, Memory, ToolCall, Turn
+from afterword.search.gist import headline
 from afterword.store import archive, chronicle, graph, index, memories
 from afterword.store.database import Database
 from afterword.store.graph import Linked, Mentioned
 from afterword.text.breakage import broken, check_in
 from afterword.text.entities import Entity, entities, mentions
-from afterword.text.gist import headline
 from afterword.text.terms import terms
 from afterword.times import to_ms
 

@@ -147,3 +147,14 @@ export function projectChoice(title) {
   const links = context.projects.map(({ key, name }) => h("a.button", { href: changed({ project: key }) }, name));
   return [heading(title), empty("Choose a project", `Each project has its own ${title.toLowerCase()}.`, links)];
 }
+
+/** The controls that narrow a list by agent program and by day. */
+export const hostAndDays = (fields) => [
+  select(
+    { name: "host", "aria-label": "Host" },
+    [["", "Any host"], ...context.here.hosts.map((host) => [host, hostName(host)])],
+    fields.host,
+  ),
+  h("label", "From", h("input", { type: "date", name: "since", value: fields.since })),
+  h("label", "to", h("input", { type: "date", name: "until", value: fields.until })),
+];

@@ -4,7 +4,7 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count, cut, hostName, moment } from "../format.js";
 import * as parts from "../parts.js";
-import { address, changed, context, go } from "../routes.js";
+import { address, changed, go } from "../routes.js";
 
 const { badge, meta, prose, whose } = parts;
 const FILTERS = ["q", "branch", "file", "host", "since", "until"];
@@ -27,16 +27,13 @@ function filterBar(fields) {
   };
   const box = (name, label, look = "") =>
     h(`input${look}`, { type: "search", name, value: fields[name], placeholder: label, "aria-label": label, maxlength: 2000 });
-  const hosts = [["", "Any host"], ...context.here.hosts.map((host) => [host, hostName(host)])];
   return h(
     "form.filters.finding",
     { onsubmit },
     box("q", "What was said", ".wide"),
     box("branch", "Branch"),
     box("file", "File"),
-    parts.select({ name: "host", "aria-label": "Host" }, hosts, fields.host),
-    h("label", "From", h("input", { type: "date", name: "since", value: fields.since })),
-    h("label", "to", h("input", { type: "date", name: "until", value: fields.until })),
+    parts.hostAndDays(fields),
     h("button.plain", "Find"),
   );
 }

@@ -4,9 +4,9 @@ import { button, write } from "../actions.js";
 import { get } from "../api.js";
 import { choosable } from "../choosing.js";
 import { fill, h } from "../dom.js";
-import { capital, count, day, hostName, words } from "../format.js";
+import { capital, count, day, words } from "../format.js";
 import * as parts from "../parts.js";
-import { changed, context, route } from "../routes.js";
+import { changed, route } from "../routes.js";
 
 const PAUSE_IN_TYPING = 120;
 const STEP = 20;
@@ -98,14 +98,11 @@ function filterBar(fields, update) {
     update({ [target.name]: value, page: undefined, limit: undefined });
   };
   const kinds = [["", "Any kind"], ["memory", "Only memories"], ["turn", "Only conversations"], ...parts.kindOptions()];
-  const hosts = [["", "Any host"], ...context.here.hosts.map((host) => [host, hostName(host)])];
   return h(
     "div.filters",
     { onchange },
     parts.select({ name: "kind", "aria-label": "Kind" }, kinds, fields.kind),
-    parts.select({ name: "host", "aria-label": "Host" }, hosts, fields.host),
-    h("label", "From", h("input", { type: "date", name: "since", value: fields.since })),
-    h("label", "to", h("input", { type: "date", name: "until", value: fields.until })),
+    parts.hostAndDays(fields),
     h("label", h("input", { type: "checkbox", name: "history", checked: Boolean(fields.history) }), "With history"),
     h("label", h("input", { type: "checkbox", name: "learned", checked: Boolean(fields.learned) }), "Learned automatically"),
   );

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import re
 
+from afterword.text.markdown import by_fences
 from afterword.text.sizes import one_line
 from afterword.text.split import sentences
 
-_CODE_BLOCK = re.compile(r"(```.*?```)", re.DOTALL)
 _DETAILS = (
     (4, re.compile(r"\b[A-Z]\w{0,60}(?:Error|Exception)\b|\bE[A-Z]{4,20}\b")),
     (3, re.compile(r"(?<![\w./-])[\w.-]{1,80}(?:/[\w.-]{0,80}\w)+")),
     (2, re.compile(r"`[^`\n]{1,60}`|\bv?\d{1,4}(?:\.\d{1,4})+\b|\b[A-Z][a-z]+(?:[A-Z][a-z]+)+\b")),
 )
-_DECISIVE = re.compile(r"\b(?:decided|chose|because|instead|must|never|always)\b", re.IGNORECASE)
 _GIST_SHARE = 0.3
 _LINE = 200
 
@@ -60,10 +59,11 @@ def headline(text: str, limit: int = _LINE) -> str:
 
 def parts_of(text: str) -> list[str]:
     """Sentences. A code block counts as one."""
-    pieces = _CODE_BLOCK.split(text)
-    split = ([piece] if at % 2 else sentences(piece) for at, piece in enumerate(pieces))
+    split = (sentences(piece) if code is None else [piece] for piece, code in by_fences(text))
     return [part.strip() for parts in split for part in parts if part.strip()]
 
 
 def _points(sentence: str) -> int:
-    return sum(points for points, pattern in (*_DETAILS, (3, _DECISIVE)) if pattern.search(sentence))
+    from afterword.english.conclusions import kinds_of
+
+    return 3 * bool(kinds_of(sentence)) + sum(points for points, pattern in _DETAILS if pattern.search(sentence))
