@@ -126,10 +126,9 @@ def fit_with_reranker(examples, scores, reranker):
     read = [
         np.column_stack([e.signals[top], reranked(e, top, reranker)]) for e, top in zip(examples, tops, strict=True)
     ]
-    rows = [
-        (e, table[: rerank.RERANKED], e.right[top][: rerank.RERANKED])
-        for e, table, top in zip(examples, read, tops, strict=True)
-    ] * SECOND_PASS
+    best = slice(rerank.RERANKED)
+    rows = [(e, table[best], e.right[top][best]) for e, table, top in zip(examples, read, tops, strict=True)]
+    rows *= SECOND_PASS
     rows += [(e, np.pad(e.signals, ((0, 0), (0, 1))), e.right) for e in examples]
 
     def fit_without(fold):

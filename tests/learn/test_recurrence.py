@@ -156,3 +156,25 @@ def test_a_withheld_lesson_stays_away_until_it_is_allowed_again(work, user):
     user.ask("withhold", rule[:8], "--undo")
     assert "drafts" in work.told("start")
     assert "afterword why" in user.refused("withhold", "ffff")
+
+
+@pytest.mark.parametrize(
+    ("retry", "lesson"),
+    [
+        ("go test -tags integration -run TestB ./e2e", "It worked with `-tags integration`."),
+        ("go test -run TestOther{} ./e2e", None),
+    ],
+)
+def test_other_options_are_a_cure_and_other_arguments_are_not(work, retry, lesson):
+    error = "Exit code 1\npackage shop/e2e: build constraints exclude all Go files in /src/shop/e2e"
+    for day, name in enumerate("XYZ", 1):
+        work.talk(f"Test {day}.", ran("go test -run TestA ./e2e", error, True), ran(retry.format(name)), day=day)
+    assert [text.rpartition('". ')[2] for text in work.texts()] == [lesson] * bool(lesson)
+
+
+def test_another_script_of_the_same_runner_is_no_cure(work):
+    for day in (1, 2, 3):
+        work.talk(
+            f"Check {day}.", ran("bun run test", "error: Missing DATABASE_URL", True), ran("bun run lint"), day=day
+        )
+    assert work.texts() == []

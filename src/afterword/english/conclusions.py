@@ -43,9 +43,7 @@ _ON_PURPOSE = re.compile(
 _FIXES = re.compile(
     r"\b(?:fix(?:ed|es)?|needs?|needed|missing|requires?|solved|instead|(?:is|are|does|do)(?:n't| not))\b"
 )
-_PASSES_OVER = re.compile(
-    r"pre-?existing|unrelated|not related|\blet me (?:check|look|see|verify|trace|find|fix (?:it|th|both))"
-)
+_PASSES_OVER = re.compile(r"pre-?existing|unrelated|not related|\b(?:must be|might|maybe|probably)\b")
 _STATUS = re.compile(
     r"pre-?existing|unrelated to|\btests?\b.{0,40}\bpass(?:es|ed|ing)?\b"
     r"|completed successfully|\b\d+ (?:pass|tasks)"
@@ -128,7 +126,7 @@ def is_status(sentence: str) -> bool:
 
 
 def passes_over(sentence: str) -> bool:
-    """It says of an error that it is someone else's, or only that it will be looked at."""
+    """It says of an error that it is someone else's, or only guesses."""
     return bool(_PASSES_OVER.search(_plain(sentence)))
 
 

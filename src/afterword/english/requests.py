@@ -37,7 +37,7 @@ agrees = re.compile(r"(?i)\W*(?:y(?:es|eah|ep)?|ok(?:ay)?|sure|please|do it|go)\
 says_yes = re.compile(r"(?i)\W*y(?:es|eah|ep)\b").match
 _NO_REQUEST = re.compile(
     r"^(?:\W|\d|\S+$|(?:i|we|you|it|its|he|she|they|th(?:e|is|at|ere|ese)|an?|if|or|wh\w+|how|is|are|was|does|did|do (?:we|you)"
-    r"|can|in|on|for|to|with|even|any\w*|q)\b|\w+(?:ed|ing) )"
+    r"|can|in|on|for|to|with|even|any\w*|q|git)\b|\w+(?:ed|ing) )"
     r"|\b(?:this|that|these|above|fails|failed|(?:is|are) \w+ing|\d+)\b"
     r"|https?:|[=@{>]|^\w+ severity|^[\w-]+: \S+$"
 )
@@ -45,7 +45,7 @@ _NO_REQUEST = re.compile(
 _CHORES = frozenset(
     terms(
         """commit push create open make pr prs pull request merge branch changes change git main run fix lint test tests ci
-        failing fails actions review check look take address respond comments comment double implement build errors local
+        failing fails actions review check look take address respond comments comment feedback double implement build errors local
         conflicts code update please issue issues plan last new one time lets just also latest"""
     )
 )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from afterword.english.conclusions import claims_a_fix, kinds_of, passes_over, tells_of_a_fix
+from afterword.english.conclusions import claims_a_fix, kinds_of, passes_over, says_nothing, tells_of_a_fix
 from afterword.projects import is_inside
 from afterword.records import ToolCall, Turn
 from afterword.store import archive
@@ -20,6 +20,8 @@ from afterword.text.terms import overlap, terms
 
 # A success later than this many turns and calls after the failure is probably about something else.
 REACH = 30
+# With its value, or a variable that is set for the command.
+_OPTION = re.compile(r"(?<!\S)(?:(--?[a-z][\w-]*|[A-Z_]{3,}(?==))(?:=\S+| [a-z]+(?!\S))?)(?!\S)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,12 +30,34 @@ class Fix:
     turn: Turn | None  # the agent's explanation, or else the turn before the failure
     explanation: str
     edited: tuple[str, ...]
-    ran: tuple[str, ...]  # other commands, or the one that was tried instead
+    ran: tuple[str, ...]  # other commands
+    instead: str  # the command that was tried in its place
+
+    @property
+    def options(self) -> str:
+        return _other_options(without_noise(self.failed.summary), self.instead)
 
     @property
     def steps(self) -> str:
         steps = [f"edited {', '.join(self.edited[:3])}"] if self.edited else []
-        return "; ".join(steps + [f"ran `{one_line(command, 140)}`" for command in self.ran])
+        steps += [
+            f"ran `{one_line(command, 140)}`" for command in self.ran or filter(None, [not steps and self.instead])
+        ]
+        return "; ".join(steps)
+
+
+def _other_options(failed: str, worked: str) -> str:
+    """How the command that worked differs, if in a few options. Its other arguments are those of the task at hand."""
+    before, after = (re.split("[|;&]", command)[0] for command in (failed, worked))
+    added, dropped = (
+        [found[0] for found in _OPTION.finditer(own) if found[1] not in other]
+        for own, other in ((after, before), (before, after))
+    )
+    if _OPTION.sub("", before).split()[:2] != _OPTION.sub("", after).split()[:2] or not 0 < len(added + dropped) <= 3:
+        return ""
+    if not added:
+        return f"without `{' '.join(one.split()[0] for one in dropped)}`"
+    return f"with `{' '.join(added)}`" + (f" in place of `{' '.join(dropped)}`" if dropped else "")
 
 
 def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
@@ -58,13 +82,16 @@ def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
     edited = tuple(
         dict.fromkeys(call.file for call in between if call.changes_file and call.file and is_inside(call.file))
     )
-    ran = [call.summary for call in between if is_shell(call.name) and _may_cure(call.summary)][-2:]
+    cures = (call.summary for call in between if is_shell(call.name) and _may_cure(call.summary))
+    ran = [*{command_shape(command)[:40]: command for command in cures}.values()][-2:]
     retry = later[worked] if worked is not None else None
     varied = [retry.summary] if isinstance(retry, ToolCall) else []
     varied = [command for command in varied if command_shape(command) != command_shape(failed.summary)]
     if not (edited or ran or varied):
         return None
-    turn, explanation = _explanation(replies, error, [] if edited else [*ran, *varied])
+    turn, explanation = _explanation(
+        replies, error, [] if edited else [*ran, *(_other_options(failed.summary, one) for one in varied)]
+    )
     # Many steps and no word of why: most were other work.
     if not explanation and not error.rule and (worked is None or len(edited) > 3):
         return None
@@ -73,8 +100,13 @@ def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
         turn=turn or archive.turn_before(db, failure.conversation, failure.position),
         explanation=explanation,
         edited=edited,
-        ran=tuple(without_noise(command) for command in (ran if edited else [*ran, *varied])[-2:]),
+        ran=tuple(map(without_noise, [command for command in ran if _is_named(command, explanation)][:1] or ran)),
+        instead=without_noise(varied[0]) if varied else "",
     )
+
+
+def _is_named(command: str, explanation: str) -> bool:
+    return len(set(terms(without_noise(command)[:60])) & set(terms(explanation))) >= 2
 
 
 def _may_cure(command: str) -> bool:
@@ -95,9 +127,17 @@ def _gets_past(failed: ToolCall, call: Turn | ToolCall, error: Diagnostic) -> bo
         return bool(
             error.rule and before == after and others and all(one.rule not in ("", error.rule) for one in others)
         )
-    same_program = before[:2] == after[:2]
+    # Of `bun run test`, `bun run test:env` is a variation, and `bun run lint` is none.
+    named = 3 if before[1:2] == ["run"] else 2
+    same_program = [word.partition(":")[0] for word in before[:named]] == [
+        word.partition(":")[0] for word in after[:named]
+    ]
     is_alike = set(before) <= set(after) or overlap(set(before), set(after)) >= (0.35 if same_program else 0.6)
     return is_alike and (same_program or not only_looks(call.summary))
+
+
+def _may_explain(sentence: str) -> bool:
+    return not (sentence.endswith(("?", "[…]")) or passes_over(sentence) or says_nothing(sentence))
 
 
 def _explanation(replies: list[Turn], error: Diagnostic, ran: list[str]) -> tuple[Turn | None, str]:
@@ -105,7 +145,8 @@ def _explanation(replies: list[Turn], error: Diagnostic, ran: list[str]) -> tupl
     wanted = set(terms(" ".join([error.text, *(command[:40] for command in ran)])))
     choices: list[tuple[float, Turn | None, str]] = [(-9, None, "")]
     for order, turn in enumerate(replies):
-        said = [one for one in prose(turn.text) if not one.text.endswith("?") and not passes_over(one.text)][:40]
+        leads = {one.lead for one in prose(turn.text)}  # which mean nothing without their lists
+        said = [one for one in prose(turn.text)[:40] if _may_explain(one.text) and one.text.rstrip(":") not in leads]
         explains = [bool(kinds_of(one.text)) + tells_of_a_fix(one.text) for one in said]
         for at, sentence in enumerate(said):
             named = len(wanted.intersection(terms(sentence.text))) + 2 * bool(
@@ -113,7 +154,7 @@ def _explanation(replies: list[Turn], error: Diagnostic, ran: list[str]) -> tupl
             )
             if explains[at] and named >= (2 if error.rule or order else 1):
                 goes_on = at + 1 < len(said) and explains[at + 1] and said[at + 1].block == sentence.block
-                text = joined(said[at : at + 1 + goes_on]).rstrip(":")
+                text = re.sub(":$", ".", joined(said[at : at + 1 + goes_on]))
                 choices.append((min(named, 4) + 1.5 * explains[at] - order / 2 - len(text) / 200, turn, text))
     _, turn_of, text = max(choices, key=lambda choice: choice[0])
     return turn_of, one_line(text, 240)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from afterword.english.requests import is_chore, may_be_a_request, request_in, says_yes
+from afterword.english.requests import is_chore, may_be_a_request, request_in, says_yes, without_courtesy
 from afterword.home import Home
 from afterword.learn import keep
 from afterword.learn.recurrence import Occurrence, keep_recurring
@@ -94,9 +94,13 @@ def _recurring(requests: list[_Request], names: set[str]) -> Iterator[list[_Requ
                 (len(each), sum(likeness.get(at, 0) for at in shared if requests[at] in each), request, alike, core)
             )
     taken: set[_Request] = set()
-    for _, _, leader, alike, _ in sorted(groups, key=lambda group: group[:2], reverse=True):
-        if not taken.intersection(alike):
+    cores: list[set[str]] = []
+    for _, _, leader, alike, core in sorted(groups, key=lambda group: group[:2], reverse=True):
+        if not taken.intersection(alike) and all(
+            len(core & other) < max(2, 2 * min(len(core), len(other)) / 3) for other in cores
+        ):
             taken.update(alike)
+            cores.append(core)
             yield [leader, *(one for one in alike if one != leader)]
 
 
@@ -118,6 +122,7 @@ def _memory(home: Home, group: list[_Request]) -> Memory:
     turn = archive.turns_by_number(home.db, [leader.prompt.turn])[leader.prompt.turn]
     # "If it is finished, delete the plan" needs its condition.
     asked = leader.sentence if len(leader.sentence) <= 110 and not re.search(r"\d", leader.sentence) else leader.text
+    asked = without_courtesy(asked).rstrip("?")
     cues = tuple(dict.fromkeys(one_line(one.text, 100) for one in group[1:] if one.words != leader.words))[:3]
     lesson = keep.Lesson(
         kind="preference", text=f'The user often asks: "{asked}"', turn=turn, quote=leader.sentence, cues=cues

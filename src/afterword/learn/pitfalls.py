@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -62,26 +62,34 @@ def _source(home: Home, failure: Failure) -> Source | None:
 
 def _memory(home: Home, group: list[tuple[Failure, Diagnostic]]) -> Memory | None:
     fixes = [(fix, error) for failure, error in group[:_FIXES_TRIED] if (fix := what_fixed(home.db, failure, error))]
-    fix, error = max(fixes, key=lambda pair: _worth(pair[0]), default=(None, None))
-    # "Edited a file" with no word of why teaches nothing.
-    if (
-        fix is None
-        or error is None
-        or fix.turn is None
-        or not (error.rule or fix.explanation or fix.ran or len(fix.edited) == 1)
-    ):
+    cures = Counter(fix.steps for fix, _ in fixes)
+    lasting = [(fix, error) for fix, error in fixes if error.rule or _teaches(fix, cures[fix.steps])]
+    fix, error = max(lasting, key=lambda pair: _worth(*pair) + cures[pair[0].steps], default=(None, None))
+    if fix is None or error is None or fix.turn is None:
         return None
     command = one_line(without_noise(fix.failed.summary), 80)
-    # Which files were edited says nothing for a linter's next finding.
-    steps = "" if error.rule else f"What worked: {fix.steps}."
-    text = " ".join(filter(None, [f'`{command}` fails with "{_shortened(error)}".', fix.explanation, steps]))
-    lesson = keep.Lesson(kind="pitfall", text=text, turn=fix.turn, quote=fix.explanation)
+    if error.rule:
+        # What was said and edited was about one finding. The shortest says least of its occasion.
+        example = min((one for _, one in group), key=lambda one: len(one.text))
+        text, quote = f'`{command}` keeps reporting findings like "{_shortened(example)}".', ""
+    else:
+        quote, is_varied = fix.explanation, fix.options and not (fix.edited or fix.ran)
+        cure = f"It worked {fix.options}." if is_varied else f"What worked: {fix.steps}."
+        text = " ".join(filter(None, [f'`{command}` fails with "{_shortened(error)}".', quote, cure]))
+    lesson = keep.Lesson(kind="pitfall", text=text, turn=fix.turn, quote=quote)
     data = {ERROR: error.fingerprint} | ({SUFFIX: PurePosixPath(error.file).suffix} if error.rule else {})
     return replace(keep.as_memory(home, lesson, keep.BY_RULES), data=data)
 
 
-def _worth(fix: Fix) -> float:
+def _teaches(fix: Fix, times: int) -> bool:
+    """An edit, or the same command with other arguments, cured that one occasion, unless it is explained or comes back."""
+    return bool(fix.explanation or times > 1 or (not fix.edited and (fix.ran or fix.options)))
+
+
+def _worth(fix: Fix, error: Diagnostic) -> float:
     """The fewer the steps, the surer it is that they were the cure."""
+    if error.rule:
+        return -len(without_noise(fix.failed.summary))  # the linter's plainest command
     return 2.5 * bool(fix.explanation) - len(fix.ran) - min(len(fix.edited), 2) - len(fix.explanation) / 300
 
 

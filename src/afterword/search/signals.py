@@ -100,7 +100,7 @@ def conversation_vectors(found: Candidates) -> Floats:
 def focus(found: Candidates) -> Floats:
     """Its conversation is short. A long one holds most words, and some close passage, by chance."""
     first, stop = found.layout.conversation_of(found.slots)
-    return _all(found, 0.5) if found.are_memories else np.maximum(1 - np.log(stop - first) / 6, 0).astype(np.float32)
+    return _all(found, 0.5) if found.are_memories else np.clip(1 - np.log(stop - first) / 6, 0, 1)
 
 
 def title_and_files(found: Candidates) -> Floats:

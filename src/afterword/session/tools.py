@@ -38,7 +38,8 @@ def _for_failure(scene: Scene, output: str) -> Iterator[Offer]:
     known = lessons.for_errors(scene, errors)
     yield from known.values()
     yield from itertools.islice(failures.known_fixes(scene.home, scene.project.key, output, covered=known), 2)
-    if not known:
+    # That a file could not be read or edited is a slip, and its message quotes the file.
+    if not known and not scene.files:
         text = "\n".join([error.text for error in errors[:3]] or error_lines(output))
         yield from itertools.islice(recalled(scene, text, "fits the error", [], strict=True), 2)
 
