@@ -79,14 +79,14 @@ _CHORE = re.compile(
 )
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=8000)
 def kinds_of(sentence: str) -> tuple[Kind, ...]:
     """The weightiest first."""
     text = _plain(sentence)
     return () if text.endswith("?") else tuple(kind for kind, pattern in _KINDS.items() if pattern.search(text))
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=8000)
 def says_nothing(sentence: str) -> bool:
     """It announces work, praises, asks, or reports what is true at the end of any work."""
     text = _plain(sentence)

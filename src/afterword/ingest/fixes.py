@@ -40,9 +40,8 @@ class Fix:
     @property
     def steps(self) -> str:
         steps = [f"edited {', '.join(self.edited[:3])}"] if self.edited else []
-        steps += [
-            f"ran `{one_line(command, 140)}`" for command in self.ran or filter(None, [not steps and self.instead])
-        ]
+        ran = self.ran or ([self.instead] if self.instead and not steps else [])
+        steps += [f"ran `{one_line(command, 140)}`" for command in ran]
         return "; ".join(steps)
 
 
@@ -89,9 +88,8 @@ def what_fixed(db: Database, failure: Failure, error: Diagnostic) -> Fix | None:
     varied = [command for command in varied if command_shape(command) != command_shape(failed.summary)]
     if not (edited or ran or varied):
         return None
-    turn, explanation = _explanation(
-        replies, error, [] if edited else [*ran, *(_other_options(failed.summary, one) for one in varied)]
-    )
+    changed = [_other_options(failed.summary, command) for command in varied]
+    turn, explanation = _explanation(replies, error, [] if edited else [*ran, *changed])
     # Many steps and no word of why: most were other work.
     if not explanation and not error.rule and (worked is None or len(edited) > 3):
         return None

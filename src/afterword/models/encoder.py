@@ -29,6 +29,14 @@ _POOLINGS: dict[str, Callable[[Any], Any]] = {
     "max": lambda states: states.max(axis=0),
 }
 
+# One arena for all models. The system's allocator fragments, and ends up keeping twice as much.
+onnxruntime.create_and_register_allocator(
+    onnxruntime.OrtMemoryInfo(
+        "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+    ),
+    onnxruntime.OrtArenaCfg({}),
+)
+
 
 class Encoder:
     """Safe to call from several threads. Each call uses one core, so a caller that can wait runs several at once."""
@@ -42,7 +50,8 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
-        options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False  # inputs seldom have the same shape twice
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = onnxruntime.InferenceSession(str(folder / "model.onnx"), options, ["CPUExecutionProvider"])
 

@@ -112,6 +112,7 @@ def _traits(model: str, config: Path) -> dict[str, object]:
 
 
 def _convert(model: str) -> None:
+    from onnx import save_model
     from safetensors import SafetensorError
 
     from afterword.models.onnx_graph import build_graph
@@ -129,8 +130,10 @@ def _convert(model: str) -> None:
         Path(shutil.copyfile(tokenizer, Path(scratch, "tokenizer.json"))).replace(target / "tokenizer.json")
         Path(scratch, "traits.json").write_text(json.dumps(traits), encoding="utf-8")
         Path(scratch, "traits.json").replace(target / "traits.json")
-        Path(scratch, "model.onnx").write_bytes(graph)
-        Path(scratch, "model.onnx").replace(target / "model.onnx")
+        # Weights in a file of their own are mapped into memory. Inside the graph they would be read and copied twice.
+        save_model(graph, Path(scratch, "model.onnx"), save_as_external_data=True, location="weights.bin")
+        for name in ("weights.bin", "model.onnx"):
+            Path(scratch, name).replace(target / name)
 
 
 if __name__ == "__main__":

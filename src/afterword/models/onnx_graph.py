@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
 from afterword.errors import AfterwordError
@@ -116,7 +116,7 @@ class _DebertaBuilder(_Builder):
         return self.feed_forward(state, self.node("Reshape", mixed, self.constant(np.array([1, -1, width]))), name)
 
 
-def build_graph(config_file: Path, weights_file: Path) -> bytes:
+def build_graph(config_file: Path, weights_file: Path) -> ModelProto:
     """The graph gives its scores for each input if the checkpoint is a classifier, else each token's final state."""
     config = json.loads(config_file.read_text(encoding="utf-8"))
     family = config.get("model_type")
@@ -145,4 +145,4 @@ def build_graph(config_file: Path, weights_file: Path) -> bytes:
         builder.constants,
     )
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-    return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
+    return helper.make_model(graph, opset_imports=versions, ir_version=8)

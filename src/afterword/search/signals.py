@@ -81,7 +81,7 @@ def exchange(found: Candidates) -> Floats:
     if not found.in_chat.any():
         return _all(found, 0)
     asks = np.array(["?" in text for text in found.said_before]) & found.in_chat
-    return found.similarity_at(-1) * asks.astype(np.float32)
+    return np.where(asks, found.similarity_at(-1), 0.0)
 
 
 def conversation(found: Candidates) -> Floats:

@@ -25,7 +25,7 @@ class Sentence:
     section: str = ""  # its heading
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=600)
 def prose(markdown: str) -> tuple[Sentence, ...]:
     """Cached, because a growing conversation is read again and again."""
     found: list[Sentence] = []
