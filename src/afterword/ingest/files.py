@@ -223,7 +223,7 @@ def open_transcript(path: Path) -> BinaryIO:
         if encoding is None and not head.startswith(b"{"):
             raise NotATranscript(f"{path} is a binary file. Afterword reads {_FORMATS}.")
         if encoding in (None, "utf-8", "utf-8-sig") and not documents.is_spread(head) and not _ends_lines_with_cr(head):
-            return path.open("rb")
+            return path.open("rb", buffering=1 << 18)  # lines are long
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
     text = read_text(path)

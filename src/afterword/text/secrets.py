@@ -13,7 +13,7 @@ import hashlib
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 REDACTED = "[redacted]"
 
@@ -268,12 +268,17 @@ _TOKEN_HINTS, _OTHER_HINTS = (
 _SHORTEST_TOKEN = 14
 
 
+@cache
+def _shapes_with(hint: str) -> list[int]:
+    return [at for at, shape in enumerate(_SHAPES) if hint in shape.hints]
+
+
 def _hinted(lower: str) -> list[_Shape]:
     """Most hints are tokens' prefixes, and those are looked for in the few long words alone."""
     found = {*filter(lower.__contains__, _OTHER_HINTS)}
     if long_words := " ".join([word for word in lower.split() if len(word) >= _SHORTEST_TOKEN]):
         found.update(filter(long_words.__contains__, _TOKEN_HINTS))
-    return [shape for shape in _SHAPES if not found.isdisjoint(shape.hints)] if found else []
+    return [_SHAPES[at] for at in sorted({at for hint in found for at in _shapes_with(hint)})]
 
 
 def _labels(lower: str, text: str) -> list[int]:
