@@ -317,3 +317,11 @@ def test_what_is_gone_equals_the_preview_whenever_the_process_is_killed(user, pl
     kept = " ".join(after.values())
     assert [word for word in words if word not in kept and user.files_holding(word)] == []
     assert plain.verify().ok
+
+
+def test_checking_an_erasure_by_search_stores_nothing(user, plain):
+    plain.ingest(user.talk(("user", PRIVATE), ("assistant", "Done.")))
+    [hit, *_] = plain.recall("Quokka sick leave", record=False)
+    assert "own transcript is not changed" in user.run("forget", hit.id, "--erase").stdout
+    assert "Quokka" not in user.run("recall", "Quokka", "sick").stdout
+    assert rows(user, "SELECT query FROM searches") == []

@@ -2,9 +2,12 @@
 
 import json
 import shlex
+from datetime import timedelta
 
 import pytest
 from work import edit, ran
+
+from afterword.store import jobs as queue
 
 
 @pytest.fixture
@@ -102,3 +105,12 @@ def test_yesterday_is_a_day(work):
 def test_a_word_after_an_apostrophe_is_found(plain):
     saved = plain.remember("Il faut relancer l'authentification chaque nuit.")
     assert [hit.id for hit in plain.recall("authentification")] == [saved.id]
+
+
+@pytest.mark.parametrize("command", [("conversations",), ("recall", "narwhal")])
+def test_an_empty_answer_says_when_the_import_is_still_running(user, work, command):
+    assert "import" not in user.run(*command).stdout
+    home = work.memory._home
+    with home.db.write():
+        queue.request(home.db, "backfill", home.now() + timedelta(minutes=30), "unread.jsonl")
+    assert "The import is still running, with 1 transcript to go." in user.run(*command).stdout

@@ -159,3 +159,60 @@ def test_the_wikis_button_says_what_it_did(page, server, memory):
     memory.set_config("wiki.timezone", "Mars/Olympus")
     press(page, "Bring up to date")
     expect(page.locator("#notice")).to_contain_text("Mars/Olympus")
+
+
+def test_a_conflict_of_three_is_settled_at_once(page, server, memory):
+    for days in ("14", "30", "60"):
+        memory.remember(f"Refunds are allowed for {days} days.", claim=("refund window", days))
+    visit(page, server, "conflicts")
+    press(page, "All are true")
+    expect(page.get_by_text("Nothing is in dispute")).to_be_visible()
+    assert (len(texts(memory)), memory.conflicts()) == (3, [])
+
+
+def test_a_hit_in_a_long_turn_opens_at_its_words(page, server, memory, user):
+    filler = "\n\n".join(f"Paragraph {number} is about something else." for number in range(150))
+    memory.ingest(
+        user.talk(("user", "Tell me all."), ("assistant", f"{filler}\n\nThe narwhal lock expires.\n\n{filler}"))
+    )
+    visit(page, server, "search?q=narwhal lock")
+    page.locator(".hit a.row").first.click()
+    expect(page.locator("mark.best")).to_have_text("narwhal")
+    expect(page.locator("mark.best")).to_be_in_viewport()
+
+
+def test_the_graph_opens_its_sources_and_asks_which_thing_is_meant(page, server, memory):
+    for number in range(8):
+        memory.remember(f"`shop/tax.py` depends on `{'abcdefgh'[number] * 3}.py` for step {number}.", kind="note")
+    memory.remember("`admin/tax.py` depends on `report.py`.")
+    visit(page, server, "graph?thing=shop/tax.py&limit=3")
+    expect(page.locator("section", has_text="Mentioned in").locator("li")).to_have_count(8)
+    expect(page.locator("main")).not_to_contain_text("--limit")
+    page.locator("li.link .meta a").first.click()
+    expect(page.locator("article.memory")).to_contain_text("shop/tax.py")
+
+    visit(page, server, "graph")
+    page.get_by_label("Find a file, symbol or error").fill("tax.py")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("admin/tax.py")
+    expect(page.get_by_role("alert")).to_contain_text("shop/tax.py")
+    page.faults.clear()  # the browser logs the refused request
+
+
+def test_the_wiki_keeps_a_lead_in_and_whole_words_on_a_phone(page, server, memory, user):
+    report = "Here's what was removed:\n\n- The `legacy_export` writer, because the nightly export no longer needs it."
+    edit = ("Edit", {"file_path": "export.py"}, "ok", False)
+    memory.ingest(user.talk(("user", "Clean up the nightly export writer"), edit, ("assistant", report)))
+    memory.remember("The nightly export runs at two, because the warehouse reads it at three.", kind="decision")
+    memory.remember("The nightly export writes internationalization tables first.")
+    page.set_viewport_size({"width": 360, "height": 700})
+    visit(page, server, "wiki")
+    press(page, "Write the wiki")
+    page.locator("article a[href^='#/wiki/']").first.wait_for()
+    breaks = (
+        "(all) => all.map((one) => getComputedStyle(one)).filter((style) => style.overflowWrap === 'anywhere').length"
+    )
+    assert page.locator("article td, article th").evaluate_all(breaks) == 0
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.locator("article a[href^='#/wiki/']", has_text="xport").first.click()
+    expect(page.locator("article li", has_text="legacy_export")).to_contain_text("removed")

@@ -54,7 +54,7 @@ _UNDONE = re.compile(
 )
 _NARRATION = re.compile(
     r"\W*(?:(?:ok(?:ay)?|now|next|first|then|good|so|but|and|actually|wait),? )*(?:let me|let's (?!use|go with)"
-    r"|.{0,60}, (?:i'll|let me) "
+    r"|.{0,60}, (?:i'll|i will|let me) "
     r"|i(?:'ll| will| need to| should| can see|'m going| am going| see\b| understand| have (?:a|the|all|enough))"
     r"|now (?:i|to|for|update|add|fix|run|create|check|remove)\b|my (?:goal|apolog))"
 )

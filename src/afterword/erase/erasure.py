@@ -23,7 +23,7 @@ from afterword.erase.stock import Stock
 from afterword.errors import AfterwordError, BadInput
 from afterword.files import write_atomically
 from afterword.home import Home
-from afterword.store import archive, graph, jobs, scrub, tombstones
+from afterword.store import archive, graph, jobs, scrub, tombstones, usage
 from afterword.store.changes import Change
 from afterword.store.fields import Rewrite
 from afterword.system import file_lock
@@ -106,6 +106,7 @@ def _apply(home: Home, plan: ErasurePlan, change: Change) -> None:
     if plan.muted:
         archive.mute(db, plan.muted)
     graph.clear(db)
+    usage.note_erasure(db, home.now())
     before = msgspec.convert(db.meta(_UNFINISHED, {}), _Unfinished)
     swept = defaultdict(list, before.swept)
     for project, marks in plan.swept.items():

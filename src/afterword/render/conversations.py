@@ -14,6 +14,7 @@ from afterword.text.sizes import count, one_line
 from afterword.times import day, minute
 
 if TYPE_CHECKING:
+    from afterword.health.status import Status
     from afterword.ingest.blame import Blamed
 
 _MOST_FILES = 15
@@ -33,6 +34,12 @@ def conversations_text(
         lines.append(f"[{name}] {when}  {one.title} ({', '.join(filter(None, notes))})")
         lines += [f"  {one_line(one.outcome, 240)}"] if outcomes and one.outcome else []
     return "\n".join(lines) or "No conversations."
+
+
+def import_text(status: Status) -> str:
+    """Said beside an empty answer, which would otherwise read as final."""
+    left = status.jobs.get("backfill", 0)
+    return f"The import is still running, with {count(left, 'transcript')} to go. Try again shortly." if left else ""
 
 
 def conversation_text(found: ConversationDetails) -> str:

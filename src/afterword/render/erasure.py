@@ -23,12 +23,19 @@ def plan_text(plan: Removed, *, whole: bool) -> str:
     lines = [
         *_listed("Erased whole:", plan.erased, limit),
         *_listed("Losing a passage:", plan.changed, limit),
-        *([f"Cleared: {_cleared(plan)}."] if plan.cleared else []),
+        *([f"Cleared: {_cleared(plan)}."] if plan.cleared and (plan.erased or plan.changed) else []),
         *(["Backups deleted and wikis written again:", *(f"  {file}" for file in plan.files)] if plan.files else []),
         *_listed("These look alike and stay. Add --also ID to erase one too:", plan.look_alikes, limit),
         *plan.warnings,
     ]
     return "\n".join(lines)
+
+
+def transcripts_text(removed: Removed) -> str:
+    in_a_conversation = any(one.type in ("turn", "tool call") for one in (*removed.erased, *removed.changed))
+    return (
+        "The agent's own transcript is not changed. What was erased will not be read from it again." * in_a_conversation
+    )
 
 
 def look_alikes_text(removed: Removed) -> str:

@@ -11,6 +11,7 @@ from afterword.store.database import Database, as_json
 from afterword.store.index import Pool
 from afterword.times import from_ms, to_ms
 
+_ERASED, _UNNOTED = "last erasure", 3_600_000
 _SEARCHES_KEPT = 5000
 
 
@@ -45,7 +46,14 @@ def note_rated(db: Database, memory: str, helpful: bool, now: datetime) -> None:
     )
 
 
+def note_erasure(db: Database, now: datetime) -> None:
+    db.set_meta(_ERASED, to_ms(now))
+
+
 def note_search(db: Database, project: str, query: str, top: str | None, now: datetime) -> None:
+    """Not soon after an erasure, when people search for the erased words to see that they are gone."""
+    if 0 <= to_ms(now) - db.meta(_ERASED, 0) < _UNNOTED:
+        return
     sql = "INSERT INTO searches (time, project, query, top) VALUES (?, ?, ?, ?) RETURNING number"
     db.run("DELETE FROM searches WHERE number <= ?", db.value(sql, to_ms(now), project, query, top) - _SEARCHES_KEPT)
 

@@ -8,7 +8,7 @@ import click
 
 from afterword.cli.commands.everyday import typed_path
 from afterword.cli.declare import EVERYDAY, Run, command
-from afterword.render.conversations import blamed_text, conversations_text
+from afterword.render.conversations import blamed_text, conversations_text, import_text
 
 
 @command("conversations", EVERYDAY)
@@ -24,7 +24,8 @@ def conversations(run: Run, file: str | None, limit: int | None, **options: Any)
     most = 30 if limit is None and not run.as_json else limit
     found = run.memory.conversations(project=run.project, file=file and typed_path(run, file), limit=most, **options)
     more = "\nThere may be more: raise --limit." if len(found) == most and limit is None else ""
-    run.show(found, conversations_text(found, with_project=options["all_projects"]) + more)
+    unread = "" if found else import_text(run.memory.status(project=run.project))
+    run.show(found, f"{conversations_text(found, with_project=options['all_projects'])}{more} {unread}".strip())
 
 
 @command("resume", EVERYDAY)

@@ -13,7 +13,7 @@ from afterword.cli.declare import EVERYDAY, STORE, Run, command
 from afterword.erase.plan import Removed
 from afterword.errors import BadInput
 from afterword.records import short
-from afterword.render.erasure import amount_text, look_alikes_text, plan_text
+from afterword.render.erasure import amount_text, look_alikes_text, plan_text, transcripts_text
 from afterword.text.sizes import count, one_line
 
 _PREVIEWED = 15
@@ -40,7 +40,8 @@ def _carry_out(run: Run, remove: Callable[..., Removed], verb: str, done: str, *
     removed = remove(expect=expect)
     for warning in removed.warnings:
         run.warn(warning)
-    run.show(removed, f"{done} {amount_text(removed)}.\n{look_alikes_text(removed)}".strip())
+    lines = [f"{done} {amount_text(removed)}.", transcripts_text(removed), look_alikes_text(removed)]
+    run.show(removed, "\n".join(filter(None, lines)))
 
 
 @command("forget", EVERYDAY)
