@@ -1,97 +1,67 @@
-"""Time, memory and disk as the archive grows, and each host's hooks against starting Python. Linux only.
+"""Time, memory and disk as the archive grows, and the hooks against starting Python. Linux only.
 
-    uv run python benchmarks/scale.py [PASSAGES...]
+    uv run python benchmarks/scale.py HISTORY [TURNS...] [--stores DIR]
 
-The archive is invented: distinct turns of 25 words drawn by Zipf's law. Embedding a million would take hours, so each
-turn's vector is the sum of its words' real vectors, written straight to the store. Distilling, which finds nothing in such text,
-is off. All else is the public interface with the shipped defaults, in a temporary HOME.
+HISTORY is a folder of one project's Claude Code transcripts, from which `grown_archive.py` makes the archive. The store also
+has 120 memories and 100 guards. Learning is off, since every copy would repeat every request. All else is the public interface
+with the shipped defaults, in a temporary HOME. With `--stores`, a second run measures without growing them again.
 """
 
+import argparse
 import json
 import os
+import random
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-import numpy as np
+from grown_archive import Grower
+from histories import lines_of
 
 from afterword import Afterword
-from afterword.search import embedding
-from afterword.store import index
+from afterword.hosts.launch import hook_command
 
 COMMAND = str(Path(sys.executable).with_name("afterword"))
-DATA = json.loads(Path(__file__).with_name("data").joinpath("prompts.json").read_text(encoding="utf-8"))
-REAL = list(dict.fromkeys(re.findall(r"[a-z]{4,}", " ".join(note["text"] for note in DATA["memories"]))))
-WORDS = np.array([*REAL, *(f"{REAL[at % len(REAL)]}x{at}" for at in range(50_000))])
-ODDS = 1 / np.arange(10, len(WORDS) + 10)
-CHANCE = np.random.default_rng(0)
+NOTES = json.loads(Path(__file__).with_name("data").joinpath("prompts.json").read_text(encoding="utf-8"))["memories"]
 RUNS = 30
 
 
-def sentences(count, length):
-    return [" ".join(row) for row in WORDS[CHANCE.choice(len(WORDS), (count, length), p=ODDS / ODDS.sum())].tolist()]
-
-
-def seconds(action, *arguments, **options):
+def timed(action, *arguments, **options):
     start = time.perf_counter()
-    action(*arguments, **options)
-    return time.perf_counter() - start
-
-
-def grow(memory, root, start, stop):
-    """Returns the seconds that reading the new turns took."""
-    with (path := root / "chat.jsonl").open("a") as file:
-        for first in range(start, stop, 10_000):
-            for at, text in enumerate(sentences(min(10_000, stop - first), 25), first):
-                file.write(json.dumps({"conversation": at // 100, "id": at, "role": "assistant", "text": text}) + "\n")
-    memory.set_config("models.embedder", "none")
-    took = seconds(memory.ingest, path, project=root)
-    memory.set_config("models.embedder", "english")
-    home = memory._home
-    real, place = home.embedder().embed(REAL), {word: at % len(REAL) for at, word in enumerate(WORDS.tolist())}
-    for tier in index.TIERS[1:]:
-        while rows := index.unembedded(home.db, tier, embedding.embedder_number(home), 10_000):
-            vectors = {text: (real[[place[word] for word in text.split()]] - real.mean(0)).sum(0) for _, text in rows}
-            with home.db.write():
-                embedding.keep(home, vectors)
-                index.note_embedded(home.db, tier, embedding.embedder_number(home), rows[-1][0])
-    return took
+    result = action(*arguments, **options)
+    return time.perf_counter() - start, result
 
 
 def megabytes(process):
     return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[1]) / 1024
 
 
-def hook_ratios(root):
-    """Start, prompt and stop hooks, in interpreter start-ups."""
-    places = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "gemini": ".gemini/settings.json"}
-    times = {}
-    for run, prompt in enumerate(DATA["prompts"][:RUNS]):
-        times.setdefault("floor", []).append(
-            seconds(subprocess.run, [sys.executable, "-c", "pass"], capture_output=True)
-        )
-        for host, place in places.items():
-            hooks = json.loads((root / place).read_text())["hooks"]
-            for event in (
-                ("SessionStart", "BeforeAgent", "AfterAgent")
-                if host == "gemini"
-                else ("SessionStart", "UserPromptSubmit", "Stop")
-            ):
-                hook = hooks[event][0]["hooks"][0]
-                command = [hook["command"], *hook["args"]] if "args" in hook else hook["command"]
-                payload = json.dumps(
-                    {"session_id": f"{host}{run}", "cwd": str(root), "prompt": prompt["text"]}
-                ).encode()
-                took = seconds(subprocess.run, command, shell="args" not in hook, input=payload, capture_output=True)
-                times.setdefault((host, event), []).append(took)
+def hook_ratios(home, root, prompts, files):
+    """Each in interpreter start-ups, with how many of its runs answered. A hook that never does has been timed idle."""
+    times, answered = defaultdict(list), defaultdict(int)
+    for prompt, file in zip(prompts, files, strict=True):
+        times["floor"].append(timed(subprocess.run, [sys.executable, "-c", "pass"], capture_output=True)[0])
+        session = {"session_id": f"{time.time_ns()}", "cwd": str(root)}
+        moments = {
+            "hand-over": ("SessionStart", {"source": "startup"}),
+            "prompt": ("UserPromptSubmit", {"prompt": prompt}),
+            "file": ("PreToolUse", {"tool_name": "Read", "tool_input": {"file_path": str(root / file)}}),
+            "guard": ("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "git push origin branch-7"}}),
+            "stop": ("Stop", {"last_assistant_message": "Done."}),
+        }
+        for name, (event, fields) in moments.items():
+            command, payload = hook_command(home, "claude", event), json.dumps(session | fields).encode()
+            took, done = timed(subprocess.run, command, input=payload, capture_output=True)
+            times[name].append(took)
+            answered[name] += bool(done.stdout)
     floor = median(times.pop("floor"))
-    return "; ".join(
-        f"{host} " + " ".join(f"{median(t) / floor:.2f}" for (h, _), t in times.items() if h == host) for host in places
-    )
+    return ", ".join(f"{name} {median(taken) / floor:.2f} ({answered[name]})" for name, taken in times.items())
 
 
 def server_megabytes(root, queries):
@@ -116,42 +86,64 @@ def server_megabytes(root, queries):
         return megabytes(server.pid)
 
 
-def measure(memory, root):
-    queries = sentences(RUNS, 7)
-    quick, full = (
-        median(seconds(memory.recall, query, project=root, rerank=rerank) for query in queries)
-        for rerank in (False, True)
-    )
-    worker = json.loads(subprocess.run([COMMAND, "worker", "wait", "--json"], capture_output=True, check=True).stdout)[
-        "process"
-    ]
-    hooks, server = hook_ratios(root), server_megabytes(root, queries[:8])
+def measure(home, root, prompts):
+    with Afterword(home) as memory:
+        status = memory.status()
+        search = median(timed(memory.recall, prompt, project=root, record=False)[0] for prompt in prompts)
+        latest = [memory.show(one.id) for one in memory.conversations(project=root, limit=200)]
+    files = random.Random(0).choices([file for one in latest for file in one.files], k=RUNS)
+    waited = subprocess.run([COMMAND, "worker", "wait", "--json"], capture_output=True, check=True)
+    try:
+        hooks, server = hook_ratios(home, root, prompts, files), server_megabytes(root, prompts[:8])
+        worker = megabytes(json.loads(waited.stdout)["process"])
+    finally:
+        subprocess.run([COMMAND, "worker", "stop"], capture_output=True, check=True)
     return (
-        f"recall {1000 * full:.0f} ms, without the reranker {1000 * quick:.0f} ms; worker {megabytes(worker):.0f} MB, "
-        f"MCP server {server:.0f} MB; disk {memory.status().disk['store'] / 1e6:.0f} MB\n  hooks (start, prompt, stop): {hooks}"
+        f"{status.turns:,} turns, {status.passages:,} passages, {status.conversations:,} conversations: "
+        f"recall {1000 * search:.0f} ms, worker {worker:.0f} MB, MCP server {server:.0f} MB, "
+        f"disk {status.disk['store'] / 1e6:.0f} MB\n  hooks (and answers of {RUNS}): {hooks}"
     )
 
 
-def main(sizes):
+def grown(home, smaller, grower, turns):
+    scratch, root = home.with_name("growing"), grower.root
+    shutil.rmtree(scratch, ignore_errors=True)
+    if smaller:
+        shutil.copytree(smaller, scratch)
+    with Afterword(scratch) as memory:
+        if not smaller:
+            memory.set_config("learning.enabled", False)
+            for note in NOTES:
+                memory.remember(note["text"], cues=note["cues"], project=root)
+            for number in range(100):
+                memory.add_guard(f"git push origin branch-{number}", project=root)
+        grower.grow(memory, turns)
+    scratch.rename(home)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("history", type=Path)
+    parser.add_argument("turns", type=int, nargs="*", default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--stores", type=Path)
+    options = parser.parse_args()
+    lines = lines_of(options.history)
+    typed = [line.prompt for line in lines if line.is_message and 20 < len(line.prompt) < 500]
+    if not typed:
+        parser.error(f"{options.history} holds no Claude Code transcripts.")
     with tempfile.TemporaryDirectory() as scratch:
-        root, models = Path(scratch), os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
+        stores = (options.stores or Path(scratch)).resolve()
+        models = os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface"))
         os.environ.clear()
         os.environ.update(HOME=scratch, HF_HOME=models, PATH=os.defpath, LANG="C.UTF-8")
-        with Afterword() as memory:
-            memory.set_config("learning.enabled", False)
-            for note in DATA["memories"]:
-                memory.remember(note["text"], cues=note["cues"], project=root)
-            memory.setup(["claude", "codex", "gemini"])
-            for start, stop in zip([0, *sizes], sizes, strict=False):
-                subprocess.run([COMMAND, "worker", "wait"], capture_output=True, check=True)
-                subprocess.run([COMMAND, "worker", "stop"], capture_output=True, check=True)
-                took = grow(memory, root, start, stop)
-                print(
-                    f"{stop:,} passages: ingest {1e6 * took / (stop - start):.0f} µs each; {measure(memory, root)}",
-                    flush=True,
-                )
-            subprocess.run([COMMAND, "worker", "stop"], capture_output=True, check=True)
+        root, smaller = stores / "project", None
+        subprocess.run(["git", "init", "-q", "-b", "main", root], check=True)
+        for turns in options.turns:
+            os.environ["AFTERWORD_HOME"] = str(home := stores / str(turns))
+            if not home.exists():
+                grown(home, smaller, Grower(lines, root), turns)
+            print(measure(smaller := home, root, random.Random(0).choices(typed, k=RUNS)), flush=True)
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [10_000, 100_000, 1_000_000])
+    main()

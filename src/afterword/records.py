@@ -159,6 +159,7 @@ class Point:
     time: datetime | None = None
     files: tuple[str, ...] = ()  # that it explains
     taken_back: bool = False  # by a later point
+    asked: str = ""  # what the person had asked for just before
 
 
 @dataclass(frozen=True, slots=True)

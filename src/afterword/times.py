@@ -7,6 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 from afterword.errors import BadInput
 
+Period = tuple[datetime, datetime]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SPAN = re.compile(r"(\d{1,9}(?:\.\d+)?)\s*(m|h|d|w)", re.IGNORECASE)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -138,3 +139,15 @@ def parse_past(value: str | datetime | None, now: datetime, what: str, *, end_of
     if end_of_day and text and ":" not in text and not text.isdigit() and time.year < 9999:
         return start_of(local(time).date() + timedelta(days=1)).astimezone(UTC) - timedelta(milliseconds=1)
     return time
+
+
+def whole_day(day: date) -> Period:
+    return start_of(day), start_of(day + timedelta(days=1))
+
+
+def whole_month(year: int, month: int) -> Period:
+    return start_of(date(year, month, 1)), start_of(date(year + month // 12, month % 12 + 1, 1))
+
+
+def whole_year(year: int) -> Period:
+    return whole_month(year, 1)[0], whole_month(year, 12)[1]

@@ -19,7 +19,6 @@ from afterword.english.statements import ParsedNote, Word
 
 # Cosines that settle what the wording leaves open, chosen on tests/data/note_pairs.txt.
 _REWORDED, _RECAST, _AKIN, _RELATED = 0.78, 0.68, 0.5, 0.3
-_MOST_OWN_WORDS = 6  # with more, a note says something else rather than another value
 _MOST_WORDS_OF_ONE_FACT = 7
 _CONDITIONS = ("for", "when", "if", "during")
 _BEFORE_VERB = vocabulary.AUXILIARIES | {"we", "now", "always", ":", "="}
@@ -72,8 +71,6 @@ class _Pair:
             return True
         if self.announced:
             return False
-        if _picks_some(old) != _picks_some(new):
-            return True
         if (self.is_parallel and narrowed & new.subject) or come & vocabulary.SETTINGS & new.after("in", "on"):
             return True
         conditions = {key for key in new.after(*_CONDITIONS) & come if key.isalnum() and not kind_of(key)}
@@ -117,14 +114,11 @@ class _Pair:
         return self.announced and _names(self.old, self.new.ended - self.old.denied) and self.similarity >= _RELATED
 
     def has_one_topic(self) -> bool:
-        old, new, shared = self.old, self.new, self.shared
-        smaller = min(len(side.keys - set(side.amounts)) for side in (old, new))
-        # Longer notes share a subject by chance, so they must share more of the rest.
-        if not self.shared_phrases or len(shared) < (0.6 if smaller > 8 else 0.25) * smaller:
-            return False
+        old, shared = self.old, self.shared
         topic = (old.subject if old.verb < len(old.words) else None) or old.keys - set(old.amounts)
-        covered = len(topic & shared) / len(topic)
-        return covered >= 0.5 or len(shared) >= 0.5 * smaller or self.similarity >= _AKIN
+        return bool(self.shared_phrases and topic) and (
+            2 * len(topic & shared) >= len(topic) or self.similarity >= _AKIN
+        )
 
     def gives_other_value(self) -> bool:
         old, new, gone, come = self.old, self.new, self.gone, self.come
@@ -143,11 +137,9 @@ class _Pair:
 
     def _says_the_opposite(self) -> bool:
         old, new, shared = self.old, self.new, self.shared
-        if len(shared) < 0.6 * min(len(old.keys), len(new.keys)) or min(len(self.gone), len(self.come)) > 1:
-            return False
         before, after = old.denied & shared, new.denied & shared
         if bool(before) != bool(after) or (before - after and after - before):
-            return self.shared_phrases > 1 or not (self.gone and self.come) or old.subject == new.subject
+            return len(shared) >= 0.6 * min(len(old.keys), len(new.keys))
         if self.gone | self.come == {"allow"}:
             return bool({"must", "need"} & (old.all_keys | new.all_keys))
         return self._has_opposites()
@@ -158,8 +150,6 @@ class _Pair:
 
     def _measures_the_same(self) -> bool:
         """Both give an amount of one kind, but "opens at 8" and "closes at 18" do not disagree."""
-        if self.announced or all(map(kind_of, self.gone | self.come)):
-            return True
         if self.is_parallel:
             verbs = {_predicate(self.old)[0], _predicate(self.new)[0]} - {None, *self.shared}
             return len(verbs - vocabulary.LINKING_VERBS) < 2
@@ -168,7 +158,7 @@ class _Pair:
     def _has_room_for_one(self) -> bool:
         """What happened once does not change by happening again, and formats supported or steps before a task add up."""
         old, new = self.old, self.new
-        if old.verb == len(old.words) or _is_past(old) or max(len(self.gone), len(self.come)) > _MOST_OWN_WORDS:
+        if old.verb == len(old.words) or _is_past(old):
             return False
         is_step = not old.subject and old.after("before", "after") & self.shared
         adds_up = vocabulary.ADDITIVE & {word.key for word in old.words[old.verb :][:2]} & new.all_keys
@@ -215,11 +205,6 @@ def _labels(statement: ParsedNote) -> list[tuple[str, str]]:
         and before.counts
         and (before.key in vocabulary.NUMBERED or at < statement.verb < len(statement.words))
     ]
-
-
-def _picks_some(statement: ParsedNote) -> bool:
-    """Whether a clause narrows the subject: "migrations that add an index" are not all migrations."""
-    return any(noun.counts and word.written == "that" for noun, word in pairwise(statement.words[:4]))
 
 
 def _narrowed(statement: ParsedNote, own: set[str]) -> set[str]:
@@ -278,6 +263,4 @@ def _predicate(statement: ParsedNote) -> tuple[str | None, str | None]:
     preposition = rest[0].written if rest and rest[0].written in vocabulary.PREPOSITIONS else None
     if preposition in ("in", "on", "at", "to", "into") and verb in (None, *vocabulary.PLACING_VERBS):
         return "store", "in"
-    if preposition == "from" and verb in vocabulary.SOURCING_VERBS:
-        return "come", "from"
     return verb, "with" if preposition in ("via", "through", "by") else preposition

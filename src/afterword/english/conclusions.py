@@ -130,7 +130,7 @@ def passes_over(sentence: str) -> bool:
     return bool(_PASSES_OVER.search(_plain(sentence)))
 
 
-def is_chore(sentence: str) -> bool:
+def reports_a_chore(sentence: str) -> bool:
     return bool(_CHORE.match(_plain(sentence)))
 
 

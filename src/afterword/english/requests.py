@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from afterword.text.shell import error_lines
+from afterword.text.pastes import heart_of
 from afterword.text.terms import terms
 
-# The embedder's time grows with its input, and a request is in its first sentences.
-_READ = 400
-_FEWEST_PASTED_LINES = 6
 _CHATTER = frozenset(
     terms(
         """yes yeah yep ok okay sure thanks thank thx ty continue go ahead proceed good great nice cool perfect fine looks
@@ -20,10 +16,6 @@ _CHATTER = frozenset(
         still think well really like want need make way one see got get know"""
     )
 )
-_PASTE_TAG = re.compile(r"</?pasted_content[^>]{0,100}>")
-_PROSE = re.compile(r"(?:[-*#]+ |\d+[.)] )?[^\W\d_][^{}|=\[\]]*$")
-_LOG_PREFIX = re.compile(r"^[\W\dTZ]*\d\d:\d\d[\W\dZ]*")
-_PASSED = re.compile(r"\s*[✓✔]")
 _QUESTION = re.compile(r"\s*(?:what|how|explain|is|are|does|can|difference|give me|tell me)", re.IGNORECASE)
 _ABOUT_US = re.compile(r"\b(?:we|our|us|you|here|this|these)\b", re.IGNORECASE)
 
@@ -82,16 +74,5 @@ class Ask:
         return bool(_QUESTION.match(self.text)) and not _ABOUT_US.search(self.text)
 
 
-def _opening(line: str) -> str:
-    return re.sub(r"\d+", "0", line[:40].strip())[:12]
-
-
 def request_in(prompt: str) -> Ask:
-    lines = [line[:1000] for line in _PASTE_TAG.sub("", prompt).splitlines() if line.strip()]
-    openings = Counter(map(_opening, lines))
-    typed = {line for line in lines if _PROSE.match(line) and openings[_opening(line)] <= 2}
-    if len(lines) < _FEWEST_PASTED_LINES or len(typed) > 0.8 * len(lines):
-        return Ask("\n".join(lines)[:_READ], pasted=False)
-    pasted = "\n".join(_LOG_PREFIX.sub("", line) for line in lines if not _PASSED.match(line))
-    kept = [line for line in (lines[0], lines[-1]) if line in typed] + error_lines(pasted, 50, only_errors=True)[:3]
-    return Ask("\n".join(line[:160] for line in dict.fromkeys(kept))[:_READ], pasted=True)
+    return Ask(*heart_of(prompt))

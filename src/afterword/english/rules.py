@@ -92,13 +92,13 @@ def rules_in(message: str) -> list[StatedRule]:
             first > 0
             and settled[first - 1]
             and first - 1 not in found
-            and not stands_alone(" ".join(said[first : at + 1]))
+            and not _names_its_subject(" ".join(said[first : at + 1]))
         ):
             first -= 1
         while last + 1 < len(said) and settled[last + 1] and last + 1 not in found and _goes_on(said[first : last + 2]):
             last += 1
         text = " ".join(finished(one) for one in said[first : last + 1] if _OPENING.sub("", f"{one} "))
-        if stands_alone(text):
+        if _names_its_subject(text):
             start = message.index(said[first])
             quote = message[start : message.index(said[last], start) + len(said[last])]
             rules.append(StatedRule(_without_retraction(text), quote, bool(_EVERYWHERE.search(_plain(message)))))
@@ -122,7 +122,7 @@ def retractions_in(message: str) -> list[Retraction]:
     return found
 
 
-def stands_alone(sentence: str) -> bool:
+def _names_its_subject(sentence: str) -> bool:
     text = _LASTING.sub(" ", _plain(_OPENING.sub("", sentence)))
     return (
         not _POINTS_OUTSIDE.search(_plain(_OPENING.sub("", sentence)))

@@ -59,8 +59,7 @@ LINKING_VERBS = _stems(
 STORING_VERBS = _stems("store keep live reside hold retain persist save write record put")
 # These fit any subject, so sharing one says nothing.
 LIGHT_VERBS = _stems("use run get make do take need")
-# Before "from" or "in", the verbs of each group answer one question.
-SOURCING_VERBS = _stems("come read load fetch pull take import")
+# Before "in", these answer one question.
 PLACING_VERBS = _stems("store keep live reside sit locate host persist save put go")
 # Words that one wording may leave out, but that differ from each other: "the billing (service)" is not "the billing job".
 GENERIC_NOUNS = _stems(

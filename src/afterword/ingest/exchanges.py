@@ -77,7 +77,7 @@ class Exchange:
     def size(self) -> float:
         """How much came of it."""
         report = [one for one in prose(self.closing.text) if _reports(one)] if self.closing else []
-        if not report or (conclusions.is_chore(report[0].text) and not self.changed):
+        if not report or (conclusions.reports_a_chore(report[0].text) and not self.changed):
             return 0
         return min(sum(len(one.text) for one in report), 1500) / 300 + min(len(set(self.changed)), 6) + self.is_task
 
@@ -96,7 +96,7 @@ def _opening(report: str, room: int) -> str:
         if (
             not _reports(sentence)
             or leaves_open(sentence)
-            or (conclusions.is_chore(sentence.text) and len(sentence.text) < 80)
+            or (conclusions.reports_a_chore(sentence.text) and len(sentence.text) < 80)
         ):
             continue
         if len(joined(kept)) > room // 3 and len(joined([*kept, sentence])) > room:

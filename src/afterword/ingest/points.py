@@ -7,7 +7,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from afterword.english.conclusions import Kind, explains_code, is_chore, is_status, kinds_of, refers_back, says_nothing
+from afterword.english.conclusions import (
+    Kind,
+    explains_code,
+    is_status,
+    kinds_of,
+    refers_back,
+    reports_a_chore,
+    says_nothing,
+)
+from afterword.english.requests import without_courtesy
 from afterword.ingest.commits import message_in
 from afterword.ingest.exchanges import Exchange
 from afterword.projects import is_inside
@@ -18,7 +27,8 @@ from afterword.text.sizes import one_line
 from afterword.text.terms import terms
 
 LONGEST_POINT = 520
-_MOST_POINTS = 60
+_MOST_POINTS = 80
+_ASKED = 200
 _WORTH: dict[Kind, float] = {"reversal": 1.5, "decision": 1.0, "finding": 1.0}
 # What an agent says on the way is often a guess, and a plan is not yet a fact.
 _TRUST = {
@@ -39,7 +49,11 @@ _SAME_SUBJECT = 0.4
 def points_of(exchanges: list[Exchange]) -> tuple[Point, ...]:
     """In order."""
     touched = {call.file for exchange in exchanges for call in exchange.calls if call.file}
-    found = [point for exchange in exchanges for point in _in_exchange(exchange, touched)]
+    found = [
+        replace(point, asked=one_line(without_courtesy(exchange.request), _ASKED) if exchange.is_task else "")
+        for exchange in exchanges
+        for point in _in_exchange(exchange, touched)
+    ]
     least = sorted((point.weight for point in found), reverse=True)[:_MOST_POINTS][-1:]
     kept = list({point.text: point for point in found if point.weight >= least[0]}.values())[-_MOST_POINTS:]
     words = [set(terms(point.text)) for point in kept]
@@ -109,7 +123,8 @@ def _passages(text: str, most: int) -> Iterator[tuple[set[Kind], str, float]]:
 
 
 def _may_stand(sentence: Sentence) -> bool:
-    return not (says_nothing(sentence.text) or is_chore(sentence.text) or is_status(sentence.text))
+    is_to_do = sentence.text.startswith("[ ]")
+    return not (is_to_do or says_nothing(sentence.text) or reports_a_chore(sentence.text) or is_status(sentence.text))
 
 
 def _run(said: list[Sentence], start: int) -> range:

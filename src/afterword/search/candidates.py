@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from afterword.english.periods import Period, periods_in
+from afterword.english.periods import periods_in
 from afterword.home import Home
 from afterword.records import CHAT, Memory
 from afterword.search import layout as layouts
@@ -23,7 +23,7 @@ from afterword.store import archive, digests, index, memories
 from afterword.store.database import Database
 from afterword.store.memories import Scope
 from afterword.text.terms import terms
-from afterword.times import to_ms
+from afterword.times import Period, to_ms
 
 T = TypeVar("T")
 _SEEDS = 50

@@ -15,13 +15,14 @@ from afterword.session.withheld import without_retired
 from afterword.store import archive, digests, injections
 from afterword.store.database import Database
 from afterword.text.sizes import one_line
-from afterword.text.terms import terms
+from afterword.text.terms import overlap, terms
 from afterword.times import day
 
 # Set by `benchmarks/fit_earlier.py`. Once a conversation is under way, its own turns explain most prompts.
 NEEDED_AT_FIRST, NEEDED_LATER, RELATED = 0.04, 0.1, 0.5
 _OUTSHONE = 0.3
 _ROOMS = (600, 380)  # characters for the likeliest conversation, and for a second
+_LEAST_FIT, _LATER, _SAID_AGAIN = 0.6, 0.3, 0.5
 _FILE_ROOM = 380
 _MOST_FILE_NOTES = 3
 # With more points than this, a file is one that every task touches, and its latest says little about the next.
@@ -105,6 +106,7 @@ def for_files(scene: Scene, files: list[str]) -> Iterator[Offer]:
 class _Told:
     text: str
     point: Point | None  # where to read on
+    asked: str = ""  # what the text answers, if that says more than the conversation's title
 
 
 def _offer(db: Database, found: Conversation, digest: Digest, told: _Told, reason: str) -> Offer:
@@ -114,7 +116,8 @@ def _offer(db: Database, found: Conversation, digest: Digest, told: _Told, reaso
     else:
         place = f" on {one_line(digest.branch, 40)}" if digest.branch else ""
         turn = f" [{short(told.point.turn)}]" if told.point else ""
-        title = f', "{one_line(digest.title, 60)}"' if digest.title and digest.title[:40] not in told.text else ""
+        about = one_line(told.asked, 90) or one_line(digest.title, 60)
+        title = f', "{about}"' if about and about[:40] not in told.text else ""
         text = f"[{name}] {when}{place}{title}: {told.text}{turn}"
     return Offer(subject_of(found), text + fate_of(db, found), reason, origin=found.id)
 
@@ -122,11 +125,12 @@ def _offer(db: Database, found: Conversation, digest: Digest, told: _Told, reaso
 def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | None:
     """The points that bear on the prompt, or else what came of the conversation."""
     standing = [point for point in digest.points if not point.taken_back and len(point.text) >= 30]
-    fits = [sum(rarity.get(term, 0) for term in set(terms(point.text))) for point in standing]
+    words = [set(terms(point.text)) for point in standing]
+    # A diagnosis seldom repeats the symptom, which is in the question that it answers.
+    questions = [set(terms(point.asked)) - own for point, own in zip(standing, words, strict=True)]
+    fits = [_fit(own, rarity) + _fit(asked, rarity) / 2 for own, asked in zip(words, questions, strict=True)]
     best = max(fits, default=0)
-    # A passing remark that shares some words says less than the outcome does.
-    is_weighty = any(fit >= best / 3 and point.weight >= 0.8 for point, fit in zip(standing, fits, strict=True))
-    if not best or best < min(1.0, 0.5 * sum(rarity.values())) or not (is_weighty or best >= 2 or not digest.outcome):
+    if not best or best < min(_LEAST_FIT, 0.5 * sum(rarity.values())):
         weightiest = max(standing, key=lambda point: point.weight, default=None)
         if not digest.outcome:
             return _Told(one_line(weightiest.text, room), weightiest) if weightiest else None
@@ -135,13 +139,21 @@ def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | Non
     def worth(at: int) -> float:
         """Of points on one subject, the later has had the last word."""
         point = standing[at]
-        return fits[at] / best + 0.2 * point.weight + (at + 1) / len(standing) + 0.3 * (point.kind == "reversal")
+        return (
+            fits[at] / best + 0.2 * point.weight + _LATER * (at + 1) / len(standing) + 0.3 * (point.kind == "reversal")
+        )
 
     first, *others = sorted((at for at, fit in enumerate(fits) if fit >= best / 3), key=worth, reverse=True)
     # A reversal needs its reason, which comes just before it and may share no word with the prompt.
     before = [at for at in range(first)[-2:] if standing[first].kind == "reversal" and standing[at].kind == "finding"]
     chosen = [first]
     for at in dict.fromkeys([*before, *others]):
-        if sum(len(standing[one].text) + 3 for one in (*chosen, at)) <= room:
+        is_new = all(overlap(words[at], words[one]) < _SAID_AGAIN for one in chosen)
+        if is_new and sum(len(standing[one].text) + 3 for one in (*chosen, at)) <= room:
             chosen.append(at)
-    return _Told(one_line(" … ".join(standing[at].text for at in sorted(chosen)), room), standing[first])
+    text = one_line(" … ".join(standing[at].text for at in sorted(chosen)), room)
+    return _Told(text, standing[first], standing[first].asked if _fit(questions[first], rarity) else "")
+
+
+def _fit(words: set[str], rarity: dict[str, float]) -> float:
+    return sum(rarity.get(term, 0) for term in words)

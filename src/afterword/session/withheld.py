@@ -31,7 +31,9 @@ def without_retired(home: Home, conversation: Conversation, digest: Digest) -> D
         title=kept(digest.title),
         outcome=kept(digest.outcome),
         open=tuple(filter(None, map(kept, digest.open))),
-        points=tuple(replace(point, text=text) for point in digest.points if (text := kept(point.text))),
+        points=tuple(
+            replace(point, text=text, asked=kept(point.asked)) for point in digest.points if (text := kept(point.text))
+        ),
     )
 
 

@@ -101,7 +101,7 @@ def _has_substance(said: list[Sentence]) -> bool:
 
 def _paragraph(said: Sequence[Sentence]) -> str:
     """The first paragraph that says something by itself, if it is near the top. A list is detail."""
-    told = [one for one in said if _tells(one) and not conclusions.is_chore(one.text) and not leaves_open(one)]
+    told = [one for one in said if _tells(one) and not conclusions.reports_a_chore(one.text) and not leaves_open(one)]
     listed = {one.block for one in said if one.label}
     for block in list(dict.fromkeys(one.block for one in told if one.block not in listed))[:2]:
         kept = _whole([one for one in told if one.block == block])

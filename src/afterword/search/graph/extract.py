@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from afterword.english.relations import Relation, chosen, relations
 from afterword.records import SUMMARY, Conversation, Memory, ToolCall, Turn
 from afterword.search.gist import headline
+from afterword.search.graph.relations import Relation, chosen, relations
 from afterword.store import archive, chronicle, graph, index, memories
 from afterword.store.database import Database
 from afterword.store.graph import Linked, Mentioned
