@@ -143,3 +143,18 @@ def test_a_fix_is_for_the_same_error(work, error, is_same):
     )
     told = work.told("after_tool", tool="Bash", command="task test", error=f"Exit code 1\n{error}")
     assert ("What fixed it: edited totals.go" in told, bool(told)) == (is_same, is_same)
+
+
+def test_a_diagnosis_is_found_by_the_question_that_it_answered(work):
+    cause = "The cause was a lock that the backup holds, because both start at two."
+    other = "Renamed the helper, because its old name hid what it returns. It is used in three places."
+    steps = (
+        "Why is the narwhal import so slow at night?",
+        cause,
+        "Now tidy the date helper",
+        edit(work.folder / "a.py"),
+        other,
+    )
+    work.talk("Look at ticket OPS-7 with me.", "Done.", *steps, day=2)
+    told = work.told("prompt", prompt="OPS-7 again: the narwhal import is slow")
+    assert (cause in told, "narwhal import so slow" in told, "Renamed" in told) == (True, True, False)

@@ -214,5 +214,16 @@ def test_the_wiki_keeps_a_lead_in_and_whole_words_on_a_phone(page, server, memor
     )
     assert page.locator("article td, article th").evaluate_all(breaks) == 0
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    page.locator("article a[href^='#/wiki/']", has_text="xport").first.click()
-    expect(page.locator("article li", has_text="legacy_export")).to_contain_text("removed")
+    page.locator("article a[href^='#/wiki/daily']").first.click()
+    expect(page.locator("article li", has_text="legacy_export").last).to_contain_text("removed")
+
+
+def test_a_lessons_repeats_are_one_row_and_a_guard_is_named(page, server, memory, user):
+    said = (("user", "Hello."), ("user", "use a feature branch"), ("assistant", "Done."))
+    for day in range(1, 5):
+        user.talk(*said, session=f"s{day}", day=f"2026-06-0{day}")
+    memory.ingest(user.talk(("user", "Hello."), session="last").parent)
+    memory.add_guard("git stash")
+    visit(page, server, "activity")
+    expect(page.locator(".event strong")).to_have_text(["Set", "Repeated ×3", "Saved"])
+    expect(page.locator(".event").first).to_contain_text("git stash")

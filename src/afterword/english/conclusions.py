@@ -64,6 +64,7 @@ _FILLER = re.compile(
     r"|fixed|pushed|committed|(?:good|great) (?:catch|question|point|idea|call)|you're (?:absolutely )?right|`\S+`)\W*$"
     r"|(?:[\w,]+ ){0,7}(?:pass(?:es|ed|ing)?|clean|green|succeed\w*)\b[^:;]{0,45}$"
     r"|(?:summary|overview|changes|files|what)(?: \w+){0,2}\W*$|the \w+ (?:is|are) (?:complete|done)\W*$"
+    r"|(?:added|removed) (?:the )?(?:unused )?\S+ imports?\W*$"
 )
 _OPEN = re.compile(
     r"\b(?:still (?:to do|needs?|open|missing|fail\w*|pending)|left to do|remains? to|not (?:yet|done|implemented)"

@@ -30,8 +30,7 @@ def _entry(db: Database, event: Event) -> LogEntry:
     else:
         item = items.get(db, event.subject)
         data = item.data if item else content.get("data", {})
-        label = next((value for value in data.values() if isinstance(value, str)), "") if isinstance(data, dict) else ""
-        summary = one_line(f"{content.get('family', '')} {label}", 100)
+        summary = one_line(f"{content.get('family', '')} {_first_text(data)}", 100)
     return LogEntry(
         id=event.id,
         time=from_ms(event.time),
@@ -43,6 +42,12 @@ def _entry(db: Database, event: Event) -> LogEntry:
         project=projects.canonical(db, event.project) or None,
         undone=event.id in ledger.undone(ledger.about(db, event.subject)),
     )
+
+
+def _first_text(data: object) -> str:
+    """What names an item, such as a workflow's phrase or a guard's command."""
+    parts = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    return data if isinstance(data, str) else next(filter(None, map(_first_text, parts)), "")
 
 
 def undo(home: Home, given: str) -> list[str]:

@@ -9,7 +9,12 @@ export const count = (value, one, many = `${one}s`) => `${number(value)} ${value
 export const short = (id) => id.slice(0, 8);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const words = (name) => name.replace(/[_.]/g, " ");
-export const cut = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
+/** A code span that the cut falls in is closed. */
+export function cut(text, most) {
+  if ([...text].length <= most) return text;
+  const start = [...text].slice(0, most - 1).join("");
+  return `${start}…${start.split("`").length % 2 ? "" : "`"}`;
+}
 export const quoted = (text) => `“${cut(text.replaceAll("`", ""), 60)}”`;
 export const hostName = (host) => (Object.hasOwn(HOSTS, host) ? HOSTS[host] : host);
 export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;

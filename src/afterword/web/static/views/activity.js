@@ -17,17 +17,24 @@ const MOMENTS = {
 };
 
 /** `subject` says what the event is about, where that is not plain already. */
-export function eventRow(event, when, subject) {
+function eventRow(event, times, when, subject) {
   const name = EVENTS[event.type] ?? capital(words(event.type.replace("memory.", "")));
   const isGone = event.type === "erased" || !event.summary;
   const reverse = () => change("undo", { id: event.id }, `Undone: ${name.toLowerCase()} ${quoted(event.summary)}.`);
   const undo = !isGone && button("Undo", reverse, "quiet");
   return h(
     event.undone ? "li.event.undone" : "li.event",
-    h("strong", name),
+    h("strong", name, times > 1 && ` ×${times}`),
     h("div", subject, meta(when, subject && whose(event.project), event.reason && h("span", prose(event.reason)))),
     event.undone ? badge("undone") : undo,
   );
+}
+
+/** The repeats that one run found of one memory are one row, as they are one change to undo. */
+export function eventRows(events, whenOf, subjectOf = () => undefined) {
+  const isRepeat = (event) => event.type.endsWith("repeated") && event.run;
+  const changes = runs(events, (event) => (isRepeat(event) ? `${event.run} ${event.subject} ${event.undone}` : event.id));
+  return changes.map(([event, ...more]) => eventRow(event, 1 + more.length, whenOf(event.time), subjectOf(event)));
 }
 
 /** A link, if the id is one of the `memories`. */
@@ -41,9 +48,9 @@ async function changes({ page }) {
   if (!found.rows.length && found.page > 1) return pastTheEnd();
   if (!found.rows.length)
     return empty("Nothing has changed yet", "Whatever is learned, edited or tidied will be listed here, with an undo.");
-  const row = (event) => eventRow(event, clock(event.time), subjectOf(event.subject, event.summary, found.memories));
+  const rows = (events) => eventRows(events, clock, (event) => subjectOf(event.subject, event.summary, found.memories));
   const days = runs(found.rows, (event) => day(event.time));
-  return [days.map((events) => section(day(events[0].time), list(events.map(row)))), pager(found)];
+  return [days.map((events) => section(day(events[0].time), list(rows(events)))), pager(found)];
 }
 
 /** An injected item word for word, which leads to its source. */

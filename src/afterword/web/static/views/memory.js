@@ -6,7 +6,7 @@ import { h } from "../dom.js";
 import { count, cut, moment, projectName, short, words } from "../format.js";
 import { facts, list, marks, meta, origin, prose, row, section, turnHeading } from "../parts.js";
 import { address } from "../routes.js";
-import { eventRow } from "./activity.js";
+import { eventRows } from "./activity.js";
 import { sides } from "./conflicts.js";
 
 const markAs = (memory, mark, done) => () => change("mark", { id: memory.id, mark }, done);
@@ -136,7 +136,7 @@ export async function render({ id }) {
         listed("Links", links.map((link) => linkRow(link, memory, others)).filter(Boolean)),
         listed(
           "History",
-          events.map((event) => eventRow(event, moment(event.time))),
+          eventRows(events, moment),
         ),
       ),
       memory.status !== "erased" && h("aside", section("Details", particulars(memory))),
