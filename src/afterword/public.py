@@ -17,9 +17,9 @@ from afterword.items import Checkpoint, Guard, Reminder, Rule, Trigger, Workflow
 from afterword.judgement.calibration import Calibration
 from afterword.judgement.gate import Verdict
 from afterword.judgement.gate.opinion import Tuning
+from afterword.judgement.judge import Judged
 from afterword.judgement.lanes import Challenge
 from afterword.judgement.plan import Plan
-from afterword.judgement.port import Judged
 from afterword.judgement.results import Decision
 from afterword.knowledge.records import Coverage, Gap, Graph, Story, Topic
 from afterword.learn.results import Distilled, Profile, Review, Seed

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from afterword import BadInput
-from afterword.knowledge import pc
+from afterword.knowledge import independence
 
 
 @pytest.fixture(autouse=True)
@@ -217,7 +217,7 @@ def test_pc_finds_a_dependence_over_many_hours(memory, user):
 def test_pc_orients_a_collider_and_what_follows_and_drops_indirect_links():
     a, b, *noise = np.random.default_rng(1).normal(size=(5, 500))
     c = a + b + noise[0]
-    assert pc.discover(np.array([a, b, c, c + noise[1], noise[2]]).T).keys() == {(0, 2), (1, 2), (2, 3)}
+    assert independence.discover(np.array([a, b, c, c + noise[1], noise[2]]).T).keys() == {(0, 2), (1, 2), (2, 3)}
 
 
 def test_exports_keep_names_as_labels(memory, user):

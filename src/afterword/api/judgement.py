@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from afterword.judgement.calibration import Calibration
     from afterword.judgement.gate import Verdict
     from afterword.judgement.gate.opinion import Tuning
+    from afterword.judgement.judge import Judged
     from afterword.judgement.lanes import Challenge
     from afterword.judgement.plan import Plan
-    from afterword.judgement.port import Judged
 
 
 class Judgement(Base):
@@ -47,7 +47,7 @@ class Judgement(Base):
         self, request: dict[str, Any], *, project: Folder = None, save: bool = True, timeout: float = 5.0
     ) -> Judged:
         """Put typed questions to the configured LLM, and record its answers as predictions. With none, all abstain."""
-        from afterword.judgement.port import judge
+        from afterword.judgement.judge import judge
 
         return judge(
             self._home, request, timeout=timeout, project=self._project(project, writing=True).key if save else None

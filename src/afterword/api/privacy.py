@@ -10,8 +10,8 @@ from afterword import lookup
 from afterword.api.base import Base
 from afterword.erase import bulk, erasure, redaction, selection
 from afterword.erase.bulk import Pruned
+from afterword.erase.inventory import Inventory
 from afterword.erase.plan import ErasurePlan, Removed
-from afterword.erase.stock import Stock
 from afterword.errors import BadInput
 from afterword.memory import validation
 from afterword.projects import Folder
@@ -59,7 +59,7 @@ class Privacy(Base):
             return erasure.erase(home, choose, dry_run=dry_run, expect=expect)
         if also:
             raise BadInput("--also adds to an erasure. Add --erase, or forget each memory by itself.")
-        active = [one for one in selection.memories_meeting(Stock(home.db), conditions) if one.status == "active"]
+        active = [one for one in selection.memories_meeting(Inventory(home.db), conditions) if one.status == "active"]
         if not dry_run:
             with home.change() as change:
                 for memory in active:

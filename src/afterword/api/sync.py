@@ -67,7 +67,7 @@ class Sharing(Base):
 
     def sync_targets(self) -> list[SyncTarget]:
         """Each saved target, with its last success and what is waiting."""
-        return targets.standings(self._home)
+        return targets.with_progress(self._home)
 
     def stop_syncing(self, target: str | os.PathLike[str], *, project: Folder = None) -> None:
         """Take a project off a target. What was exchanged stays on both sides."""

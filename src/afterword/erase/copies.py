@@ -12,9 +12,9 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from afterword.erase.inventory import Subject
 from afterword.erase.plan import ErasurePlan
 from afterword.erase.reach import cited_turns, sources_of
-from afterword.erase.stock import Subject
 from afterword.ingest.commits import message_in
 from afterword.records import COMMIT
 from afterword.store import fields
@@ -65,9 +65,9 @@ def hunt(plan: ErasurePlan) -> None:
         rewrite(plan, holder, partial(scrubber.only, digests), _QUOTE)
     _clear_scraps(plan)
     for identifier in plan.erased:
-        if (entry := plan.stock.entries.get(identifier)) and entry.time and entry.gist:
+        if (entry := plan.inventory.entries.get(identifier)) and entry.time and entry.gist:
             plan.tombstones[identifier].append(copy_mark(entry.gist, entry.time, plan.salt))
-        elif (subject := plan.stock.subjects.get(identifier)) and subject.memory and not sources_of(subject.memory):
+        elif (subject := plan.inventory.subjects.get(identifier)) and subject.memory and not sources_of(subject.memory):
             # Nothing quotes a count of tool calls, but consolidating would write it again.
             plan.tombstones[identifier].append(tombstone(words_of(subject.gist), plan.salt))
     for identifier in (*plan.erased, *plan.changed):
@@ -78,11 +78,11 @@ def hunt(plan: ErasurePlan) -> None:
 
 def hunt_marks(plan: ErasurePlan, marks: dict[str, list[Tombstone]]) -> None:
     """For wording that was judged on another machine, by project. Memories that hold it stay, as they did there."""
-    stock = plan.stock
+    inventory = plan.inventory
     for project, listed in marks.items():
         plan.swept[project] += listed
         scrubber = Scrubber(listed)
-        holders: list[Archived | Subject] = [*stock.entries.values(), *stock.subjects.values()]
+        holders: list[Archived | Subject] = [*inventory.entries.values(), *inventory.subjects.values()]
         for holder in holders:
             if project in ("", holder.project) and not (isinstance(holder, Subject) and holder.memory):
                 rewrite(plan, holder.id, scrubber, _QUOTE)
@@ -91,12 +91,12 @@ def hunt_marks(plan: ErasurePlan, marks: dict[str, list[Tombstone]]) -> None:
 
 def rewrite(plan: ErasurePlan, identifier: str, change: Rewrite, reason: str, *, whole_guards: bool = False) -> None:
     """Plan the new text of one thing, if it has any."""
-    if entry := plan.stock.entries.get(identifier):
+    if entry := plan.inventory.entries.get(identifier):
         old = plan.new_texts.get(identifier, entry.texts)
         if (new := tuple(map(change, old))) != old:
             plan.changed[identifier], plan.new_texts[identifier] = reason, new
         return
-    subject = plan.stock.subjects[identifier]
+    subject = plan.inventory.subjects[identifier]
     for event, stored in subject.contents:
         content = fields.rewritten(before := plan.new_contents.get(event.id, stored), change)
         if subject.family == "guard" and not whole_guards and isinstance(before.get("data"), dict):
@@ -119,7 +119,7 @@ def _passages(plan: ErasurePlan) -> dict[str, _Passage]:
                 origins[one.project] = one
 
     for identifier in plan.erased:
-        entry, subject = plan.stock.entries.get(identifier), plan.stock.subjects.get(identifier)
+        entry, subject = plan.inventory.entries.get(identifier), plan.inventory.subjects.get(identifier)
         if entry and entry.role:
             # Without its hash, which git's own log spells otherwise.
             message = message_in(entry.gist)
@@ -137,14 +137,14 @@ def _precedence(origin: _Origin) -> tuple[bool, bool, int]:
 
 
 def _find_holders(plan: ErasurePlan, scrubber: Scrubber, found: dict[str, _Passage]) -> None:
-    for entry in plan.stock.entries.values() if found else ():
+    for entry in plan.inventory.entries.values() if found else ():
         for match in () if entry.id in plan.erased else (m for text in entry.texts for m in scrubber.matches(text)):
             passage = found[match.digest]
             passage.entries[entry.id] = entry
             if not entry.role:
                 start = words_of(without_noise(entry.gist))[: passage.mark.words]
                 passage.is_run |= bool(start) and tombstone(start, plan.salt) == passage.mark
-    for subject in plan.stock.subjects.values() if found else ():
+    for subject in plan.inventory.subjects.values() if found else ():
         for text in () if subject.id in plan.erased else subject.texts:
             for match in scrubber.matches(text):
                 found[match.digest].subjects[subject.id] = subject
@@ -178,7 +178,7 @@ def _judge(plan: ErasurePlan, passage: _Passage, origin: _Origin) -> Iterator[st
 
 def _lives_on(plan: ErasurePlan, passage: _Passage, origin: _Origin) -> bool:
     """Whether the user keeps it in a later version of the memory."""
-    memory = subject.memory if (subject := plan.stock.subjects.get(origin.id)) else None
+    memory = subject.memory if (subject := plan.inventory.subjects.get(origin.id)) else None
     return bool(memory and memory.superseded_by and _kept_in_a_memory(passage, ("", origin.project)))
 
 
@@ -214,7 +214,7 @@ def _is_quote(holder: Archived | Subject, origin: _Origin, length: int) -> bool:
 
 def _clear_scraps(plan: ErasurePlan) -> None:
     scrubbers = {project: Scrubber(marks) for project, marks in plan.swept.items()}
-    for scrap in plan.stock.scraps:
+    for scrap in plan.inventory.scraps:
         applying = (scrubbers[project] for project in {"", scrap.project} if project in scrubbers)
         # A branch is often named after the request, and is no quote of it.
         if scrap.place.table != "turns" and any(scrubber.matches(scrap.text) for scrubber in applying):

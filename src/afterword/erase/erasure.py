@@ -17,9 +17,9 @@ import msgspec
 
 from afterword import backups
 from afterword.erase import copies, reach, redaction
+from afterword.erase.inventory import Inventory
 from afterword.erase.plan import ErasurePlan, Removed
 from afterword.erase.rewriting import erase_subject, rewrite_subjects
-from afterword.erase.stock import Stock
 from afterword.errors import AfterwordError, BadInput
 from afterword.files import write_atomically
 from afterword.home import Home
@@ -59,7 +59,7 @@ def run(home: Home, fill: Fill, reason: str, *, dry_run: bool = False, expect: s
     db = home.db
 
     def planned() -> ErasurePlan:
-        fill(plan := ErasurePlan(Stock(db)))
+        fill(plan := ErasurePlan(Inventory(db)))
         return plan
 
     # Planning reads everything, so it takes the write lock only if someone wrote meanwhile.
@@ -84,7 +84,7 @@ def run(home: Home, fill: Fill, reason: str, *, dry_run: bool = False, expect: s
 
 
 def _apply(home: Home, plan: ErasurePlan, change: Change) -> None:
-    db, stock = home.db, plan.stock
+    db, inventory = home.db, plan.inventory
     if plan.redacts:
         db.set_meta(redaction.DUE, None)
     if not (plan or plan.swept or plan.redacts):
@@ -92,15 +92,15 @@ def _apply(home: Home, plan: ErasurePlan, change: Change) -> None:
     for scrap in plan.scraps:
         scrub.clear(db, scrap)
     for identifier in plan.erased:
-        if subject := stock.subjects.get(identifier):
+        if subject := inventory.subjects.get(identifier):
             later = subject.memory.superseded_by if subject.memory else ()
-            kept = [key for key in (*later, *stock.successors.get(identifier, ())) if key not in plan.erased]
+            kept = [key for key in (*later, *inventory.successors.get(identifier, ())) if key not in plan.erased]
             erase_subject(db, change, identifier, plan.tombstones[identifier], sorted(set(kept)))
         else:
-            scrub.set_texts(db, stock.entries[identifier], None)
-            tombstones.add(db, plan.tombstones[identifier], stock.get(identifier).project)
+            scrub.set_texts(db, inventory.entries[identifier], None)
+            tombstones.add(db, plan.tombstones[identifier], inventory.get(identifier).project)
     for identifier, texts in plan.new_texts.items():
-        entry = stock.entries[identifier]
+        entry = inventory.entries[identifier]
         scrub.set_texts(db, entry, None if entry.role and texts[0].strip(" .\n") == ERASED else texts)
     rewrite_subjects(plan, change)
     if plan.muted:

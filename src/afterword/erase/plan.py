@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from afterword import backups
-from afterword.erase.stock import Stock
+from afterword.erase.inventory import Inventory
 from afterword.home import Home
 from afterword.store import wiki
 from afterword.store.scrub import Scrap
@@ -43,7 +43,7 @@ class Removed:
 class ErasurePlan:
     """Ids are those of memories, items, turns and tool calls alike."""
 
-    stock: Stock
+    inventory: Inventory
     erased: dict[str, str] = field(default_factory=dict)  # id: why
     changed: dict[str, str] = field(default_factory=dict)
     look_alikes: dict[str, str] = field(default_factory=dict)
@@ -86,9 +86,9 @@ class ErasurePlan:
         )
 
     def _affected(self, identifier: str, reason: str, with_text: bool) -> Affected:
-        if subject := self.stock.subjects.get(identifier):
+        if subject := self.inventory.subjects.get(identifier):
             kind, text = subject.family, subject.gist
         else:
-            entry = self.stock.entries[identifier]
+            entry = self.inventory.entries[identifier]
             kind, text = "turn" if entry.role else "tool call", entry.gist
         return Affected(identifier, kind, reason, one_line(text[:2000], 200) if with_text else "")

@@ -33,16 +33,16 @@ def extend(plan: ErasurePlan, *, by_agent: bool) -> None:
 
 
 def _in_the_archive(plan: ErasurePlan) -> _Found:
-    stock, turn = plan.stock, None
+    inventory, turn = plan.inventory, None
     first_with: dict[object, Archived] = {}
-    for entry in stock.entries.values():
+    for entry in inventory.entries.values():
         if not entry.role:
             if turn and turn.conversation == entry.conversation:
                 yield turn.id, entry.id, "a tool call of an erased turn"
             continue
-        talk = stock.conversations[entry.conversation]
+        talk = inventory.conversations[entry.conversation]
         call = archive.call_id(archive.call_key(talk.host, talk.id, entry.host_id))
-        if entry.role in (COMMIT, PULL_REQUEST) and call in stock.entries:
+        if entry.role in (COMMIT, PULL_REQUEST) and call in inventory.entries:
             yield call, entry.id, "made by an erased tool call"
             yield entry.id, call, "the tool call that made it"
             # The calls that follow are still those of the turn before.
@@ -59,25 +59,25 @@ def _in_the_archive(plan: ErasurePlan) -> _Found:
 
 def cited_turns(plan: ErasurePlan) -> dict[tuple[str | None, str | None], list[str]]:
     """Turns by the conversation and the id that a source names them with."""
-    stock, found = plan.stock, defaultdict[tuple[str | None, str | None], list[str]](list)
-    for entry in stock.entries.values():
+    inventory, found = plan.inventory, defaultdict[tuple[str | None, str | None], list[str]](list)
+    for entry in inventory.entries.values():
         if entry.role:
-            found[stock.conversations[entry.conversation].id, entry.host_id].append(entry.id)
+            found[inventory.conversations[entry.conversation].id, entry.host_id].append(entry.id)
     return found
 
 
 def _learned(plan: ErasurePlan) -> _Found:
-    stock, cited = plan.stock, cited_turns(plan)
+    inventory, cited = plan.inventory, cited_turns(plan)
     episodes = defaultdict[str | None, list[str]](list)
-    for memory in stock.memories:
+    for memory in inventory.memories:
         if _is_episode_of_calls(memory):
             episodes[memory.source.conversation].append(memory.id)
             continue
         for turn in cited.get((memory.source.conversation, memory.source.turn), ()):
-            if stock.entries[turn].project == (memory.project or stock.entries[turn].project):
+            if inventory.entries[turn].project == (memory.project or inventory.entries[turn].project):
                 yield turn, memory.id, "learned from an erased turn"
-    for entry in stock.entries.values():
-        for episode in () if entry.role else episodes.get(stock.conversations[entry.conversation].id, ()):
+    for entry in inventory.entries.values():
+        for episode in () if entry.role else episodes.get(inventory.conversations[entry.conversation].id, ()):
             yield entry.id, episode, "it sums up erased tool calls"
 
 
@@ -86,18 +86,18 @@ def _is_episode_of_calls(memory: Memory) -> bool:
 
 
 def _in_the_ledger(plan: ErasurePlan) -> _Found:
-    subjects = plan.stock.subjects
-    for link in memories.links_by(plan.stock.db, ("supersedes", "derived_from")):
+    subjects = plan.inventory.subjects
+    for link in memories.links_by(plan.inventory.db, ("supersedes", "derived_from")):
         new, old = subjects.get(link.memory), subjects.get(link.other)
         if new and old and link.relation == "supersedes" and new.project == old.project:
             yield new.id, old.id, "an earlier version"
         elif new and old and link.relation == "derived_from":
             yield old.id, new.id, "derived from an erased memory"
     hidden = defaultdict[tuple[str | None, str], list[str]](list)
-    for one in plan.stock.memories:
+    for one in plan.inventory.memories:
         if one.status == "forgotten" and not one.supersedes:
             hidden[one.project, one.text].append(one.id)
-    for one in plan.stock.memories:
+    for one in plan.inventory.memories:
         yield from ((one.id, twin, "a forgotten copy") for twin in hidden.get((one.project, one.text), ()))
     for item in subjects.values():
         # A guard that the user turned on is their own decision, and outlives its lesson.
@@ -107,7 +107,7 @@ def _in_the_ledger(plan: ErasurePlan) -> _Found:
 
 
 def _spare_guards(plan: ErasurePlan) -> None:
-    for subject in plan.stock.subjects.values():
+    for subject in plan.inventory.subjects.values():
         if subject.family == "guard" and subject.data.get("state") != "proposed" and plan.erased.pop(subject.id, None):
             plan.look_alikes[subject.id] = "only a person may erase a guard"
             plan.warnings.append(f"The guard {subject.id[:8]} stays. To erase it, run this from your own terminal.")
@@ -116,7 +116,7 @@ def _spare_guards(plan: ErasurePlan) -> None:
 def _drop_quotes(plan: ErasurePlan) -> None:
     """A memory that merely came up again in an erased turn stays, without its quote of that turn."""
     cited = cited_turns(plan)
-    for subject in plan.stock.subjects.values():
+    for subject in plan.inventory.subjects.values():
         for event, content in () if subject.id in plan.erased else subject.contents:
             source = content.get("source")
             if isinstance(source, dict) and source.get("quote"):
@@ -131,34 +131,34 @@ def sources_of(memory: Memory) -> tuple[Source, ...]:
 
 
 def _name_what_may_retell(plan: ErasurePlan) -> None:
-    stock, cited, touched = plan.stock, cited_turns(plan), set()
-    for entry in stock.entries.values():
+    inventory, cited, touched = plan.inventory, cited_turns(plan), set()
+    for entry in inventory.entries.values():
         if entry.id in plan.erased:
             touched.add(entry.conversation)
         elif entry.role == SUMMARY and entry.conversation in touched:
             plan.look_alikes[entry.id] = "a later summary of the conversation"
-    for memory in stock.memories:
+    for memory in inventory.memories:
         if memory.id in plan.erased:
             for source in sources_of(memory):
                 for turn in cited.get((source.conversation, source.turn), ()):
                     plan.look_alikes[turn] = "the turn that it was learned from"
-            for successor in filter(stock.subjects.__contains__, memory.superseded_by):
+            for successor in filter(inventory.subjects.__contains__, memory.superseded_by):
                 plan.look_alikes[successor] = "a later version"
 
 
 def _add_scraps(plan: ErasurePlan) -> None:
     """These may hold erased text in part or in other words, so no search for its wording would find them."""
-    stock = plan.stock
-    entries = [stock.entries[key] for key in plan.erased if key in stock.entries]
+    inventory = plan.inventory
+    entries = [inventory.entries[key] for key in plan.erased if key in inventory.entries]
     words = defaultdict[str, set[str]](set)
-    for found in map(stock.get, plan.erased):
+    for found in map(inventory.get, plan.erased):
         words[found.project].update(terms(found.gist))
     talks = {entry.conversation for entry in entries}
     rows = {
-        scrub.SEARCHES: scrub.searches_that_found(stock.db, list(plan.erased)),
-        scrub.ATTEMPTS: scrub.attempts_of(stock.db, [entry.id for entry in entries if not entry.role]),
+        scrub.SEARCHES: scrub.searches_that_found(inventory.db, list(plan.erased)),
+        scrub.ATTEMPTS: scrub.attempts_of(inventory.db, [entry.id for entry in entries if not entry.role]),
     }
-    for scrap in stock.scraps:
+    for scrap in inventory.scraps:
         asked = terms(scrap.text) if scrap.place == scrub.SEARCHES else ()
         if (
             scrap.row in rows.get(scrap.place, ())

@@ -21,17 +21,17 @@ def offer(home: Home) -> str | None:
 
 
 def find(plan: ErasurePlan, home: Home) -> None:
-    stock, reason = plan.stock, "it holds a secret"
+    inventory, reason = plan.inventory, "it holds a secret"
     plain = partial(redact, own=home.settings.privacy.patterns)
     plan.redacts = True
-    for subject in stock.subjects.values():
+    for subject in inventory.subjects.values():
         allowed = subject.memory.data.get(NOT_SECRET, ()) if subject.memory else ()
         copies.rewrite(plan, subject.id, partial(plain, allowed=allowed), reason, whole_guards=not home.agent)
-    for identifier in stock.entries:
+    for identifier in inventory.entries:
         copies.rewrite(plan, identifier, plain, reason)
     # A reader's state is mostly the host's ids.
     plan.scraps.update(
         scrap
-        for scrap in stock.scraps
+        for scrap in inventory.scraps
         if (redact if scrap.place.table == "transcripts" else plain)(scrap.text) != scrap.text
     )

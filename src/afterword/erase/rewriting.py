@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from afterword.erase.inventory import Subject
 from afterword.erase.plan import ErasurePlan
-from afterword.erase.stock import Subject
 from afterword.records import new_id
 from afterword.store import fold, ledger, memories, origins, replica, sync
 from afterword.store.changes import Change
@@ -29,8 +29,8 @@ def erase_subject(db: Database, change: Change, subject: str, marks: list[Tombst
 
 
 def rewrite_subjects(plan: ErasurePlan, change: Change) -> None:
-    db = plan.stock.db
-    changed = [plan.stock.subjects[key] for key in plan.changed if key in plan.stock.subjects]
+    db = plan.inventory.db
+    changed = [plan.inventory.subjects[key] for key in plan.changed if key in plan.inventory.subjects]
     travelled = [subject for subject in changed if not _rewrite_in_place(db, change, subject, plan.new_contents)]
     renamed = {subject.id: new_id() for subject in travelled}
     for subject in travelled:
@@ -59,7 +59,7 @@ def _never_left(db: Database, event: Event) -> bool:
 
 
 def _go_on_as_a_copy(plan: ErasurePlan, change: Change, subject: Subject, renamed: dict[str, str]) -> None:
-    db, contents = plan.stock.db, plan.new_contents
+    db, contents = plan.inventory.db, plan.new_contents
     events, authors = origins.placed(db, ledger.about(db, subject.id))
     state = fold.fold([e._replace(payload=as_json(contents[e.id])) if e.id in contents else e for e in events], authors)
     inward = [link for link in memories.links_of(db, subject.id) if link.memory not in renamed]
@@ -77,7 +77,7 @@ def _go_on_as_a_copy(plan: ErasurePlan, change: Change, subject: Subject, rename
         memory,
         id=renamed[memory.id],
         # An erasure spares only the versions that it names, which this new id is not among.
-        supersedes=now(tuple(one for one in memory.supersedes if one in plan.stock.subjects)),
+        supersedes=now(tuple(one for one in memory.supersedes if one in plan.inventory.subjects)),
         derived_from=now(memory.derived_from),
         superseded_by=now(memory.superseded_by),
     )

@@ -8,8 +8,8 @@ from datetime import datetime
 from functools import cached_property
 
 from afterword import lookup
+from afterword.erase.inventory import Inventory, Subject
 from afterword.erase.plan import CHOSEN, ErasurePlan
-from afterword.erase.stock import Stock, Subject
 from afterword.errors import BadInput
 from afterword.records import Memory
 from afterword.text.terms import terms
@@ -40,8 +40,8 @@ class Conditions:
         return not self._wanted or self._wanted <= set(terms("\n".join(texts)))
 
 
-def memories_meeting(stock: Stock, conditions: Conditions) -> list[Memory]:
-    found = (subject for subject in stock.subjects.values() if _meets(subject, conditions))
+def memories_meeting(inventory: Inventory, conditions: Conditions) -> list[Memory]:
+    found = (subject for subject in inventory.subjects.values() if _meets(subject, conditions))
     return [subject.memory for subject in found if subject.memory][::-1]
 
 
@@ -64,12 +64,12 @@ def _meets(subject: Subject, conditions: Conditions) -> bool:
 
 
 def choose_meeting(plan: ErasurePlan, conditions: Conditions) -> None:
-    stock, talks = plan.stock, plan.stock.conversations
+    inventory, talks = plan.inventory, plan.inventory.conversations
     plan.topic, spared = conditions.topic, set()
-    for subject in reversed(stock.subjects.values()):
+    for subject in reversed(inventory.subjects.values()):
         if _meets(subject, conditions):
             plan.erased[subject.id] = CHOSEN
-    for entry in stock.entries.values():
+    for entry in inventory.entries.values():
         # "Read" is not what a call is about, but the name of somebody's MCP server may be.
         texts = entry.texts if entry.role or "__" in entry.texts[0] else entry.texts[1:]
         if conditions.fit(entry.project, talks[entry.conversation].id, entry.time, texts):
@@ -83,7 +83,7 @@ def choose_meeting(plan: ErasurePlan, conditions: Conditions) -> None:
             plan.conversations.add(talk.number)
     if plan.conversations and conditions.conversation:
         plan.muted = conditions.conversation
-    for scrap in stock.scraps:
+    for scrap in inventory.scraps:
         owner = talks.get(scrap.conversation or 0)
         if (scrap.place.is_owned and scrap.conversation in plan.conversations) or conditions.fit(
             scrap.project, owner.id if owner else None, None, [scrap.text]
@@ -92,18 +92,18 @@ def choose_meeting(plan: ErasurePlan, conditions: Conditions) -> None:
 
 
 def choose_named(plan: ErasurePlan, given: Sequence[str]) -> None:
-    stock = plan.stock
+    inventory = plan.inventory
     for one in given:
         prefix = lookup.prefix_of(one).lower()
-        others = [key for key, subject in stock.subjects.items() if key.startswith(prefix) and not subject.memory]
-        others += [key for key, entry in stock.entries.items() if key.startswith(prefix) and not entry.role]
+        others = [key for key, subject in inventory.subjects.items() if key.startswith(prefix) and not subject.memory]
+        others += [key for key, entry in inventory.entries.items() if key.startswith(prefix) and not entry.role]
         try:
-            found = [lookup.memory_or_turn(stock.db, one).id, *others]
+            found = [lookup.memory_or_turn(inventory.db, one).id, *others]
         except BadInput as error:
             if not others or "More than one" in str(error):
                 raise
             found = others
         identifier = lookup.only(found, one, "memory, turn, tool call or item", "recall")
         # What is missing from both was erased before.
-        if identifier in stock.subjects or identifier in stock.entries:
+        if identifier in inventory.subjects or identifier in inventory.entries:
             plan.erased[identifier] = CHOSEN

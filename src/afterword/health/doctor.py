@@ -16,7 +16,7 @@ from afterword.learn import backlog
 from afterword.models import loader
 from afterword.records import Check
 from afterword.store import captures, distilled, jobs, transcripts, verification
-from afterword.sync.targets import standings
+from afterword.sync.targets import with_progress
 from afterword.text.sizes import count
 from afterword.times import minute
 
@@ -105,7 +105,7 @@ def _background_work(home: Home) -> Iterator[Check]:
         if host in HOSTS and skipped >= 3 and skipped > _SUSPICIOUS * lines:
             detail = f"{skipped:,} of {lines:,} recent lines were not understood: its format may have changed."
             yield Check(f"{HOSTS[host].title} transcripts", "warning", detail, "Upgrade Afterword.")
-    for target in standings(home):
+    for target in with_progress(home):
         if problem := target.error or (target.set_aside and f"{count(len(target.set_aside), 'stream')} set aside."):
             yield Check("Sync", "warning", f"{target.address}: {problem}", "Run `afterword sync` to see more.")
     backlog = sum(jobs.waiting(home.db).get(kind, 0) for kind in ("read", "backfill"))

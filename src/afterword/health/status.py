@@ -16,7 +16,7 @@ from afterword.models.loader import ModelState
 from afterword.projects import Project, name_of
 from afterword.store import archive, index, injections, jobs, memories, projects, review
 from afterword.store.spend import Pause
-from afterword.sync.targets import SyncTarget, standings
+from afterword.sync.targets import SyncTarget, with_progress
 from afterword.times import read_time
 
 
@@ -109,7 +109,7 @@ def status(home: Home, project: Project) -> Status:
         paused=backlog.pauses(home),
         unreviewed=review.count_unreviewed(db, project.key),
         consolidated=last_run(home),
-        sync=standings(home),
+        sync=with_progress(home),
         disk=_disk(home.path),
     )
 

@@ -79,9 +79,9 @@ def _answer(package: str, home: str, host: str, event: str) -> None:
     from afterword import system as calls
 
     calls.exit_after(max(0.001, deadline - time.monotonic()))
-    from afterword.hooks.alone import answer_alone
+    from afterword.hooks.without_worker import answer_without_worker
 
-    answer_alone(home, host, event, off, payload, request, _print, from_plugin=not package)
+    answer_without_worker(home, host, event, off, payload, request, _print, from_plugin=not package)
 
 
 def main() -> None:

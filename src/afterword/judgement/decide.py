@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace as changed
 
 from afterword.home import Home
-from afterword.judgement import port
+from afterword.judgement.judge import LONGEST_STATE, MOST_QUESTIONS, judge
 from afterword.judgement.results import Decision, Standing, interval_text
 from afterword.judgement.weigh import Choice, Option, read_choice, weigh
 from afterword.memory.save import save
@@ -45,14 +45,14 @@ def _estimated(home: Home, choice: Choice, option: Option, notes: list[str]) -> 
         notes.append(f"No estimate for {option.name}: it has no description.")
         return option
     estimates = {}
-    state = f"Decision: {choice.question}\nOption: {option.name}\n{option.description}"[: port.LONGEST_STATE]
-    for start in range(0, len(missing), port.MOST_QUESTIONS):
-        batch = missing[start : start + port.MOST_QUESTIONS]
+    state = f"Decision: {choice.question}\nOption: {option.name}\n{option.description}"[:LONGEST_STATE]
+    for start in range(0, len(missing), MOST_QUESTIONS):
+        batch = missing[start : start + MOST_QUESTIONS]
         asked = [one_line(f"How does the option do on {one.id}? {one.description}", 2000) for one in batch]
         questions = [
             {"id": f"c{n}", "type": "score", "instructions": text, "levels": _LEVELS} for n, text in enumerate(asked)
         ]
-        judged = port.judge(home, {"state": state, "questions": questions}, timeout=home.settings.llm.timeout_seconds)
+        judged = judge(home, {"state": state, "questions": questions}, timeout=home.settings.llm.timeout_seconds)
         for criterion, answer in zip(batch, judged.answers, strict=True):
             if answer.normalised is None:
                 notes.append(f"No estimate for {option.name}. {answer.reason}")

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from afterword.knowledge import pc
+from afterword.knowledge import independence
 from afterword.knowledge.graph import assemble, edge, typed_edge
 from afterword.knowledge.records import Edge, Graph
 from afterword.projects import is_inside
@@ -154,7 +154,7 @@ def _by_pc(network: Network, table: dict[str, dict[int, Mentioned]]) -> _Found:
     if not table:
         return
     keys, hours = list(table), sorted({hour for found in table.values() for hour in found})
-    edges = pc.discover(np.array([[hour in table[key] for key in keys] for hour in hours], dtype=np.float64))
+    edges = independence.discover(np.array([[hour in table[key] for key in keys] for hour in hours], dtype=np.float64))
     for (one, other), correlation in edges.items():
         start, end = table[keys[one]], table[keys[other]]
         shared = sorted(start.keys() & end.keys())

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from afterword.english.requests import is_chore, may_be_a_request, request_in, says_yes, without_courtesy
 from afterword.home import Home
 from afterword.learn import keep
-from afterword.learn.recurrence import Occurrence, keep_recurring
+from afterword.learn.occurrences import Occurrence, keep_recurring
 from afterword.records import Memory, Source
 from afterword.store import archive, recurring
 from afterword.store.database import hash64

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from afterword.home import Home
 from afterword.ingest.fixes import Fix, what_fixed
 from afterword.learn import keep
-from afterword.learn.recurrence import Occurrence, keep_recurring
+from afterword.learn.occurrences import Occurrence, keep_recurring
 from afterword.records import Memory, Source
 from afterword.store import archive, attempts
 from afterword.store.attempts import Failure

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from afterword.judgement.calibration import Calibration, Group
     from afterword.judgement.gate import Verdict
     from afterword.judgement.gate.opinion import Tuning
+    from afterword.judgement.judge import Judged, JudgedAnswer
     from afterword.judgement.lanes import Challenge
     from afterword.judgement.plan import Plan
-    from afterword.judgement.port import Judged, JudgedAnswer
     from afterword.judgement.results import Decision, Flip, Standing
 
 _BAR = 20

@@ -12,40 +12,38 @@ from afterword.session.reminders import CountedReminder
 from afterword.session.triggers import CountedTrigger
 from afterword.text.sizes import count, one_line
 
-Habit = Workflow | Trigger | Reminder | Rule
+UserItem = Workflow | Trigger | Reminder | Rule
 
 
-def habit_text(habit: Habit) -> str:
+def item_text(item: UserItem) -> str:
     notes: list[str | None]
-    if isinstance(habit, Workflow):
-        text, notes = f"{habit.phrase} -> {one_line(habit.steps, 200)}", []
-    elif isinstance(habit, Trigger):
-        text = f"{habit.word} -> {short(habit.memory) if habit.memory else 'the best memory for it'}"
-        counted = f"{habit.mentions} in the last 10 minutes" if isinstance(habit, CountedTrigger) else None
-        notes = [f"after {count(habit.after, 'mention')}", counted, None if habit.enabled else "off"]
-    elif isinstance(habit, Reminder):
-        text = one_line(habit.text, 200) or f"the memory {short(habit.memory or '')}"
+    if isinstance(item, Workflow):
+        text, notes = f"{item.phrase} -> {one_line(item.steps, 200)}", []
+    elif isinstance(item, Trigger):
+        text = f"{item.word} -> {short(item.memory) if item.memory else 'the best memory for it'}"
+        counted = f"{item.mentions} in the last 10 minutes" if isinstance(item, CountedTrigger) else None
+        notes = [f"after {count(item.after, 'mention')}", counted, None if item.enabled else "off"]
+    elif isinstance(item, Reminder):
+        text = one_line(item.text, 200) or f"the memory {short(item.memory or '')}"
         counted = (
-            ("retired" if habit.retired else f"shown {count(habit.fired, 'time')}")
-            if isinstance(habit, CountedReminder)
+            ("retired" if item.retired else f"shown {count(item.fired, 'time')}")
+            if isinstance(item, CountedReminder)
             else None
         )
-        notes = [habit.path and f"at {habit.path}", " or ".join(habit.words), habit.at and f"at {habit.at}", counted]
+        notes = [item.path and f"at {item.path}", " or ".join(item.words), item.at and f"at {item.at}", counted]
     else:
-        text = (
-            f"{'keep only' if habit.action == 'filter' else f'{habit.action} {habit.amount:g} for'} {habit.condition}"
-        )
+        text = f"{'keep only' if item.action == 'filter' else f'{item.action} {item.amount:g} for'} {item.condition}"
         notes = [
-            habit.path and f"at {habit.path}",
-            f"priority {habit.priority}" if habit.priority else None,
-            None if habit.enabled else "off",
+            item.path and f"at {item.path}",
+            f"priority {item.priority}" if item.priority else None,
+            None if item.enabled else "off",
         ]
-    shown = ", ".join(filter(None, [*notes, None if habit.project else "global"]))
-    return f"[{short(habit.id) or 'config'}] {text}" + (f" ({shown})" if shown else "")
+    shown = ", ".join(filter(None, [*notes, None if item.project else "global"]))
+    return f"[{short(item.id) or 'config'}] {text}" + (f" ({shown})" if shown else "")
 
 
-def habits_text(habits: Sequence[Habit]) -> str:
-    return "\n".join(map(habit_text, habits)) or "None here yet."
+def items_text(items: Sequence[UserItem]) -> str:
+    return "\n".join(map(item_text, items)) or "None here yet."
 
 
 def restored_text(checkpoints: list[Checkpoint], pinned: list[Memory]) -> str:

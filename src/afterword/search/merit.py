@@ -20,7 +20,7 @@ def urgency(home: Home, memory: Memory) -> float:
     return 1 / (1 + max(0.0, (memory.deadline - home.now()).total_seconds() / 86_400) / 7)
 
 
-def standing(home: Home, memories: Sequence[Memory]) -> list[dict[str, float]]:
+def merit(home: Home, memories: Sequence[Memory]) -> list[dict[str, float]]:
     """For each memory, named factors near or under 1 that its relevance is multiplied by."""
     factors, used = [], usage.of(home.db, (memory.id for memory in memories))
     for memory, warmth in zip(memories, heat(home, memories), strict=True):

@@ -13,7 +13,7 @@ from afterword.records import Hit
 from afterword.search import associations, rules
 from afterword.search.candidates import Candidates, gather, understand
 from afterword.search.hits import memory_hit, turn_hit, with_share
-from afterword.search.merit import standing
+from afterword.search.merit import merit
 from afterword.search.rerank import LIKELY, RERANKED, excerpt, is_worth_it, within_budget
 from afterword.search.rerank import fit as reranker_fit
 from afterword.search.signals import FROM_VECTORS, measure
@@ -27,9 +27,9 @@ _UNRELATED = 0.2
 # A turn earns about this much from a well-matching conversation around it. A memory has none, and was judged worth keeping.
 _MEMORY_BONUS = 0.07
 # Scores differ by a few hundredths between good hits, so a memory's record moves only this share of its score.
-_STANDING_SHARE = 0.25
-# The standing of a new memory of no special merit. It neither gains nor loses against a turn.
-_USUAL_STANDING = 0.8
+_MERIT_SHARE = 0.25
+# The merit of an ordinary new memory. It neither gains nor loses against a turn.
+_USUAL_MERIT = 0.8
 
 
 @dataclass
@@ -62,7 +62,7 @@ def search(
         scored = _first_pass(gather(home, query, scope, pools))[: None if in_force else max(2 * limit, 40)]
         hits = _as_hits(home, scored)
         origins = {hit.id: entry for hit, entry in zip(hits, scored, strict=True)}
-        hits = rules.applied(home, in_force, _with_standing(home, hits))
+        hits = rules.applied(home, in_force, _with_merit(home, hits))
         hits.sort(key=lambda hit: -hit.score)
         best = (origins[hit.id] for hit in hits[: RERANKED if (is_worth_it(hits) if rerank is None else rerank) else 0])
         excerpts = within_budget([excerpt(entry.found, entry.at) for entry in best])
@@ -120,14 +120,14 @@ def _reranked(hits: list[Hit], fits: list[float]) -> list[Hit]:
     return [replace(hit, weak=False) if fit >= LIKELY else hit for hit, fit in zip(marked, fits, strict=True)]
 
 
-def _with_standing(home: Home, hits: list[Hit]) -> list[Hit]:
+def _with_merit(home: Home, hits: list[Hit]) -> list[Hit]:
     found = memories.get_many(home.db, (hit.id for hit in hits if hit.type == "memory"))
-    factors = dict(zip(found, standing(home, list(found.values())), strict=True))
+    factors = dict(zip(found, merit(home, list(found.values())), strict=True))
     adjusted = []
     for hit in hits:
-        movable = _STANDING_SHARE * hit.score
+        movable = _MERIT_SHARE * hit.score
         for name, factor in factors.get(hit.id, {}).items():
-            hit = with_share(hit, name, movable * (factor - (_USUAL_STANDING if name == "standing" else 1)))
+            hit = with_share(hit, name, movable * (factor - (_USUAL_MERIT if name == "standing" else 1)))
         adjusted.append(hit)
     return adjusted
 

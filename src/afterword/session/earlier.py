@@ -124,35 +124,33 @@ def _offer(db: Database, found: Conversation, digest: Digest, told: _Told, reaso
 
 def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | None:
     """The points that bear on the prompt, or else what came of the conversation."""
-    standing = [point for point in digest.points if not point.taken_back and len(point.text) >= 30]
-    words = [set(terms(point.text)) for point in standing]
+    points = [point for point in digest.points if not point.taken_back and len(point.text) >= 30]
+    words = [set(terms(point.text)) for point in points]
     # A diagnosis seldom repeats the symptom, which is in the question that it answers.
-    questions = [set(terms(point.asked)) - own for point, own in zip(standing, words, strict=True)]
+    questions = [set(terms(point.asked)) - own for point, own in zip(points, words, strict=True)]
     fits = [_fit(own, rarity) + _fit(asked, rarity) / 2 for own, asked in zip(words, questions, strict=True)]
     best = max(fits, default=0)
     if not best or best < min(_LEAST_FIT, 0.5 * sum(rarity.values())):
-        weightiest = max(standing, key=lambda point: point.weight, default=None)
+        weightiest = max(points, key=lambda point: point.weight, default=None)
         if not digest.outcome:
             return _Told(one_line(weightiest.text, room), weightiest) if weightiest else None
         return _Told(one_line(" ".join([digest.outcome, *(f"Open: {still}" for still in digest.open[:1])]), room), None)
 
     def worth(at: int) -> float:
         """Of points on one subject, the later has had the last word."""
-        point = standing[at]
-        return (
-            fits[at] / best + 0.2 * point.weight + _LATER * (at + 1) / len(standing) + 0.3 * (point.kind == "reversal")
-        )
+        point = points[at]
+        return fits[at] / best + 0.2 * point.weight + _LATER * (at + 1) / len(points) + 0.3 * (point.kind == "reversal")
 
     first, *others = sorted((at for at, fit in enumerate(fits) if fit >= best / 3), key=worth, reverse=True)
     # A reversal needs its reason, which comes just before it and may share no word with the prompt.
-    before = [at for at in range(first)[-2:] if standing[first].kind == "reversal" and standing[at].kind == "finding"]
+    before = [at for at in range(first)[-2:] if points[first].kind == "reversal" and points[at].kind == "finding"]
     chosen = [first]
     for at in dict.fromkeys([*before, *others]):
         is_new = all(overlap(words[at], words[one]) < _SAID_AGAIN for one in chosen)
-        if is_new and sum(len(standing[one].text) + 3 for one in (*chosen, at)) <= room:
+        if is_new and sum(len(points[one].text) + 3 for one in (*chosen, at)) <= room:
             chosen.append(at)
-    text = one_line(" … ".join(standing[at].text for at in sorted(chosen)), room)
-    return _Told(text, standing[first], standing[first].asked if _fit(questions[first], rarity) else "")
+    text = one_line(" … ".join(points[at].text for at in sorted(chosen)), room)
+    return _Told(text, points[first], points[first].asked if _fit(questions[first], rarity) else "")
 
 
 def _fit(words: set[str], rarity: dict[str, float]) -> float:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from afterword.guards.match import Match, Matcher
 
 _MOST_TOLD = 3
-_STANDING = {
+_PROGRESS = {
     None: "It has not been run since.",
     "failed": "Its last run failed.",
     "unknown": "Its last run was piped, followed by another command or left running, so its result is not known.",
@@ -69,10 +69,10 @@ def _unmet(scene: Scene) -> Iterator[tuple[Guard, str]]:
         what = f"edits to `{match.form}`" if match.is_edit else f"`{match.form}`"
         text = f"Afterword guard [{short(guard.id)}]: the user {'wants to be asked about' if guard.ask else 'forbids'} {what}"
         if guard.after:
-            if (standing := progress(guard.after, calls())) == "passed":
+            if (state := progress(guard.after, calls())) == "passed":
                 continue
             advice = "" if match.is_edit else ", or join the two with &&"
-            text += f" until `{guard.after}` has succeeded since the last edit. {_STANDING[standing]}"
+            text += f" until `{guard.after}` has succeeded since the last edit. {_PROGRESS[state]}"
             text += f" Run it by itself{advice}"
         yield guard, f"{text}. Their reason: {guard.say}" if guard.say else f"{text}."
 

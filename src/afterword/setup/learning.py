@@ -86,7 +86,7 @@ def _change(home: Home, values: Mapping[str, object]) -> None:
     home.reload_settings()
 
 
-def standing(settings: Settings, hosts: Sequence[str]) -> str:
+def state_text(settings: Settings, hosts: Sequence[str]) -> str:
     """How it learns now, and how to change that."""
     provider = settings.llm.provider
     if not settings.learning.enabled:

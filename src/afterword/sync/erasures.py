@@ -67,7 +67,7 @@ def finish(home: Home) -> list[str]:
                 plan.erased[memory.id] = "an edit of an erased memory"
                 plan.tombstones[memory.id] = tombstones_for(memory.text)[:1]
                 plan.swept[memory.project or ""] += plan.tombstones[memory.id]
-                later = memories.get_many(db, plan.stock.successors.get(memory.id, ())).values()
+                later = memories.get_many(db, plan.inventory.successors.get(memory.id, ())).values()
                 waiting += [one for one in later if one.privacy == memory.privacy and one.text]
         copies.hunt_marks(plan, {key: [*arrived.get(key, ()), *plan.swept[key]] for key in {*arrived, *plan.swept}})
 

@@ -32,7 +32,7 @@ def one_at_a_time(home: Home) -> AbstractContextManager[object]:
     return file_lock(home.path / "sync.lock")
 
 
-def standings(home: Home) -> list[SyncTarget]:
+def with_progress(home: Home) -> list[SyncTarget]:
     """From the store alone: no target is contacted."""
     db, found = home.db, []
     for target in sync.targets(db):

@@ -13,7 +13,7 @@ from afterword.records import GIT, Memory, short
 from afterword.text.sizes import count
 from afterword.text.split import sentences
 from afterword.wiki import markup
-from afterword.wiki.episodes import citation, fate_of, history_of, outdated, quotes_of
+from afterword.wiki.chapters import citation, fate_of, history_of, outdated, quotes_of
 from afterword.wiki.folder import DAILY
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -95,7 +95,7 @@ class Articles:
 
     def _concept(self, slug: str, memories: list[Memory]) -> str:
         rivals = self._material.rivals
-        saved = sorted((memory for memory in memories if not is_conversation(memory)), key=_by_standing)
+        saved = sorted((memory for memory in memories if not is_conversation(memory)), key=_by_weight)
         settled, disputed = [m for m in saved if m.id not in rivals], [m for m in saved if m.id in rivals]
         is_short, details = len(settled) <= _ONE_LIST, defaultdict(list)
         for memory in () if is_short else settled:
@@ -120,16 +120,16 @@ class Articles:
             *self._ending(slug, memories),
         )
 
-    def _doubts(self, episode: Memory, quote: Quote) -> list[str]:
-        doubts = [f"**{plain(fate)}**"] if (fate := fate_of(episode)) else []
+    def _doubts(self, chapter: Memory, quote: Quote) -> list[str]:
+        doubts = [f"**{plain(fate)}**"] if (fate := fate_of(chapter)) else []
         doubts += ["**partly taken back later**"] if quote.taken_back else []
         later = self._outdated.get(quote.turn)
         return doubts + ([f"**names code that was later removed or replaced**: {cite('turn', later)}"] if later else [])
 
-    def _quote_line(self, slug: str, episode: Memory, quote: Quote) -> str:
+    def _quote_line(self, slug: str, chapter: Memory, quote: Quote) -> str:
         day = self._wiki.day(quote.time)
         when = self._wiki.link(slug, log, day) if (log := f"{DAILY}/{day}") in self._pages else day
-        notes = [cite("turn", quote.turn), when, *self._doubts(episode, quote)]
+        notes = [cite("turn", quote.turn), when, *self._doubts(chapter, quote)]
         return f"- **{quote.label}:** {plain(quote.text)} ({', '.join(notes)})"
 
     def _connection(self, slug: str, memories: list[Memory]) -> str:
@@ -217,7 +217,7 @@ def _tally(memories: list[Memory]) -> str:
     return _spelled_out([count(times, noun) for noun, times in counts.items() if times])
 
 
-def _by_standing(memory: Memory) -> tuple[bool, ...]:
+def _by_weight(memory: Memory) -> tuple[bool, ...]:
     """What a person pinned or said comes before what a model gathered. Ties keep their order, the most typical first."""
     return not memory.pinned, memory.stale, memory.source.by_model, memory.kind not in _HEADINGS
 

@@ -40,7 +40,7 @@ def refresh(wiki: Wiki, *, erasing: bool = False) -> Refreshed:
     """Everything that needs no LLM."""
     found, old = material.gather(wiki.home, wiki.place.project), outline.load(wiki)
     daily.write_logs(wiki, found)
-    found = daily.with_episodes(wiki, found)
+    found = daily.with_chapters(wiki, found)
     new = outline.revise(wiki, found, old, erasing=erasing)
     listings = Articles(wiki, found, new, prose.current(wiki, new)).publish()
     heirs, wanted = outline.heirs(old, new), {listing.slug for listing in listings}

@@ -20,7 +20,7 @@ from afterword.store.database import hash64
 from afterword.text.erased import Scrubber, tombstones_for
 from afterword.text.sizes import one_line
 from afterword.wiki import markup, quotes
-from afterword.wiki.episodes import episodes_of
+from afterword.wiki.chapters import chapters_of
 from afterword.wiki.folder import DAILY, is_in
 from afterword.wiki.markup import cite, plain
 from afterword.wiki.material import Material, conversation_of
@@ -35,7 +35,7 @@ _FILES_NAMED = 6
 class LogLine:
     start: str
     text: str
-    episodes: list[Memory] = field(default_factory=list)
+    chapters: list[Memory] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,10 +147,10 @@ def write_logs(wiki: Wiki, material: Material) -> None:
             wiki.retire(slug)
 
 
-def with_episodes(wiki: Wiki, material: Material) -> Material:
+def with_chapters(wiki: Wiki, material: Material) -> Material:
     """Call it once the logs are written."""
-    found = [episode for entry in wiki.records("entry", LogLine).all().values() for episode in entry.episodes]
-    return replace(material, active=material.active | {episode.id: episode for episode in found})
+    found = [chapter for entry in wiki.records("entry", LogLine).all().values() for chapter in entry.chapters]
+    return replace(material, active=material.active | {chapter.id: chapter for chapter in found})
 
 
 def _page(wiki: Wiki, slug: str, keys: list[str]) -> str:
@@ -159,7 +159,7 @@ def _page(wiki: Wiki, slug: str, keys: list[str]) -> str:
 
 
 def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, LogLine]:
-    """By day. The conversation's episodes, which are on no day's page, stand under the empty day."""
+    """By day. The conversation's chapters, which are on no day's page, stand under the empty day."""
     db, found = wiki.home.db, sittings(wiki, due.number, secret)
     if not found:
         return {}
@@ -179,8 +179,8 @@ def _entries(wiki: Wiki, due: _Due, secret: Scrubber) -> dict[str, LogLine]:
     distilled = {memory.source.turn for memory in due.memories} - {None}
     kept = {turn.id for sitting in found.values() for turn in sitting.turns if turn.source.turn in distilled}
     work = [(part, [quote for quote in quotes.quotes(part, digest.points) if quote.turn not in kept]) for part in parts]
-    episodes = episodes_of(digest, first.turns[0], work, stored_digests.fate(db, due.number))
-    summaries, made = wiki.records("summary", Summarised), {"": LogLine("", "", episodes)}
+    chapters = chapters_of(digest, first.turns[0], work, stored_digests.fate(db, due.number))
+    summaries, made = wiki.records("summary", Summarised), {"": LogLine("", "", chapters)}
     for day, sitting in found.items() if conversation.host != GIT else ():
         told = summaries.get(entry_key(day, due.number))
         summary = told.summary if told and told.is_of(sitting.turns) else Summary()

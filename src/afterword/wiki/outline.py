@@ -17,7 +17,7 @@ from afterword.knowledge.conversations import is_conversation
 from afterword.records import Memory, short
 from afterword.text.entities import entities
 from afterword.text.terms import terms
-from afterword.wiki.episodes import history_of
+from afterword.wiki.chapters import history_of
 from afterword.wiki.folder import CONCEPTS, CONNECTIONS
 from afterword.wiki.markup import slug_for
 from afterword.wiki.material import Material
@@ -112,7 +112,7 @@ def _worth_a_page(clusters: Iterable[clustering.Cluster]) -> Iterator[clustering
     """Every memory is on a page. Conversations that have little to say on a subject are left to the daily logs."""
     for cluster in clusters:
         history = history_of(cluster.name, cluster.memories) if cluster.name != clustering.OTHER else []
-        quoted = {episode.id for episode, _ in history}
+        quoted = {chapter.id for chapter, _ in history}
         told = tuple(memory for memory in cluster.memories if memory.id in quoted or not is_conversation(memory))
         if len(told) > len(quoted) or len(history) >= _FEWEST_QUOTES:
             yield replace(cluster, memories=told)
@@ -133,7 +133,7 @@ def _grouped(
     placed = {memory.id for one in settled for memory in one.memories}
     rest = [memory for key, memory in material.active.items() if key not in placed]
     clusters = [*_worth_a_page(clustering.cluster(wiki.home, rest, settled=settled))]
-    # An episode's id changes as it grows, but not the start of it.
+    # A chapter's id changes as it grows, but not the start of it.
     homes = {short(member): slug for member, slug in old.homes().items()}
     shared = Counter(
         (at, homes[short(earlier)])

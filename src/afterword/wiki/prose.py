@@ -15,8 +15,8 @@ from afterword.records import Memory, Turn, short
 from afterword.store.database import hash64
 from afterword.times import day
 from afterword.wiki import daily, statements
+from afterword.wiki.chapters import quotes_of
 from afterword.wiki.daily import Summarised, Summary
-from afterword.wiki.episodes import quotes_of
 from afterword.wiki.material import Material
 from afterword.wiki.outline import OTHER, Outline
 from afterword.wiki.statements import Statement

@@ -94,7 +94,7 @@ def setup(
     closing = f"{' and '.join(names.rsplit(', ', 1))} will remember from the next conversation on."
     if done.transcripts:
         closing += f" Importing {count(done.transcripts, 'transcript')} in the background, newest first."
-    _report(run, done, closing if dry_run else f"{closing}\n{learning.standing(_settings(), done.hosts)}")
+    _report(run, done, closing if dry_run else f"{closing}\n{learning.state_text(_settings(), done.hosts)}")
 
 
 def _ask_how_to_learn(hosts: list[str]) -> str | None:

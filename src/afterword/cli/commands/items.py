@@ -8,7 +8,7 @@ import click
 
 from afterword.cli.declare import MOMENTS, Run, command, group
 from afterword.errors import BadInput
-from afterword.render.session import Habit, habit_text, habits_text
+from afterword.render.session import UserItem, item_text, items_text
 
 workflow = group("workflow", MOMENTS, "Phrases that hand the agent your steps.")
 trigger = group("trigger", MOMENTS, "Words that load a memory when you mention them.")
@@ -17,8 +17,8 @@ rule = group("rule", MOMENTS, "Your own filters and boosts on recall.")
 _global = click.option("--global", "everywhere", is_flag=True, help="It applies in every project.")
 
 
-def _done(run: Run, verb: str, habit: Habit) -> None:
-    run.show(habit, f"{verb} {habit_text(habit)}")
+def _done(run: Run, verb: str, item: UserItem) -> None:
+    run.show(item, f"{verb} {item_text(item)}")
 
 
 @command("add", workflow)
@@ -83,7 +83,7 @@ def _declare_common(commands: click.Group, *, switchable: bool) -> None:
 
     def show_all(run: Run) -> None:
         found = getattr(run.memory, f"{name}s")(project=run.project)
-        run.show(found, habits_text(found))
+        run.show(found, items_text(found))
 
     @click.argument("which")
     def remove(run: Run, which: str) -> None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from afterword import problems
 from afterword.errors import AfterwordError
 from afterword.home import Home
-from afterword.judgement import port
 from afterword.judgement.calibration import ENOUGH, points_of
+from afterword.judgement.judge import judge
 from afterword.judgement.predictions import forecast_of, value_of
 from afterword.llm import engine
 from afterword.store import predictions
@@ -42,7 +42,7 @@ def second_opinion(home: Home, message: str, project: str | None) -> tuple[float
         state = f"{state[: _LONGEST // 2 - 2]}\n…\n{state[2 - _LONGEST // 2 :]}"
     try:
         request = {"state": state, "questions": [_QUESTION]}
-        judged = port.judge(home, request, timeout=_SECONDS, project=project if home.settings.gate.record else None)
+        judged = judge(home, request, timeout=_SECONDS, project=project if home.settings.gate.record else None)
     except AfterwordError as error:
         return None, f"No second opinion. {problems.describe(error)}"
     answer = judged.answers[0]

@@ -10,7 +10,7 @@ from afterword.mcp.declare import Caller, tool
 from afterword.memory.visibility import visible_to
 from afterword.records import short
 from afterword.render.guards import added_text, guards_text
-from afterword.render.session import Habit, habit_text, habits_text, restored_text
+from afterword.render.session import UserItem, item_text, items_text, restored_text
 from afterword.session.commitments import commitments_text
 from afterword.session.failures import trouble_text
 from afterword.session.why import why_text
@@ -79,14 +79,14 @@ def switch(caller: Caller, what: Annotated[str, "capture or inject."], on: bool)
     return f"Turned {what} {'on' if on else 'off'} for this project."
 
 
-def _act(caller: Caller, family: str, action: str, which: str, add: Callable[[], Habit]) -> str:
+def _act(caller: Caller, family: str, action: str, which: str, add: Callable[[], UserItem]) -> str:
     if action == "list":
-        return habits_text(getattr(caller.memory, f"{family}s")(project=caller.project))
+        return items_text(getattr(caller.memory, f"{family}s")(project=caller.project))
     if action == "remove":
-        return f"Removed {habit_text(getattr(caller.memory, f'remove_{family}')(which, project=caller.project))}"
+        return f"Removed {item_text(getattr(caller.memory, f'remove_{family}')(which, project=caller.project))}"
     if action != "add":
         raise BadInput(f"There is no action {action!r}. Use add, list or remove.")
-    return f"Saved {habit_text(add())}"
+    return f"Saved {item_text(add())}"
 
 
 @tool(destructive=True)

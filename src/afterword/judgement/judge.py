@@ -1,4 +1,4 @@
-"""The typed decision port: a bounded answer from a model, or an honest "unknown"."""
+"""A bounded answer from a model, or an honest "unknown"."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ class Subject:
         return self.memory.text if self.memory else "; ".join(filter(None, fields.texts(self.data)))
 
 
-class Stock:
+class Inventory:
     def __init__(self, db: Database) -> None:
         self.db = db
 

@@ -11,7 +11,7 @@ from afterword import background
 from afterword.hooks import off_the_record
 
 
-def answer_alone(
+def answer_without_worker(
     folder: str,
     host: str,
     event: str,
