@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from afterword import Afterword, BadInput
+from afterword import Afterword, BadInput, Moment
 from afterword.session.hook import answer
 
 PAYLOADS = json.loads((Path(__file__).parents[1] / "samples/hook-payloads.json").read_text())
@@ -382,3 +382,13 @@ def test_a_broken_store_lets_the_call_through_and_shows_in_doctor(user, plain):
     assert user.fire_raw("PreToolUse", tool_name="Bash", tool_input={"command": "git push"}) == {}
     done = user.run("doctor")
     assert done.returncode == 1 and "damaged" in done.stdout + done.stderr
+
+
+def test_a_plus_before_a_branch_is_a_forced_push(plain, user):
+    plain.add_guard("git push --force")
+    lines = ("git push origin +main", "git -C api push origin +HEAD:main", "git push origin main", "git add +x.py")
+    calls = (
+        Moment(kind="before_tool", host="claude", conversation="c", folder=str(user.folder), command=one)
+        for one in lines
+    )
+    assert [bool(plain.respond(call).refusal) for call in calls] == [True, True, False, False]

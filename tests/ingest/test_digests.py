@@ -147,3 +147,12 @@ def test_a_file_that_is_passed_over_is_named(user):
     (folder := user.root / "export").mkdir()
     (folder / "conversations.json").write_text(json.dumps([{"uuid": "c1", "chat_messages": []}]))
     assert "conversations.json" in user.run("ingest", folder).stderr
+
+
+def test_a_last_word_that_says_nothing_leaves_the_outcome(work):
+    cause = "The writer was never flushed, because the upload began first. It now closes the file before uploading."
+    name = work.talk("Why does the nightly export drop the last row?", cause, "Skip the review.", "Understood, I will.")
+    assert "never flushed" in work.memory.show(name).outcome
+    [hit, *_] = work.memory.recall("skip the review")
+    work.memory.forget(hit.id, erase=True)
+    assert "never flushed" in work.memory.show(name).outcome

@@ -1,5 +1,6 @@
 """Earlier work arrives by itself."""
 
+import json
 import re
 
 import pytest
@@ -158,3 +159,19 @@ def test_a_diagnosis_is_found_by_the_question_that_it_answered(work):
     work.talk("Look at ticket OPS-7 with me.", "Done.", *steps, day=2)
     told = work.told("prompt", prompt="OPS-7 again: the narwhal import is slow")
     assert (cause in told, "narwhal import so slow" in told, "Renamed" in told) == (True, True, False)
+
+
+def test_among_hundreds_of_conversations_a_rare_word_still_outweighs_a_common_one(work, user):
+    cause = "The narwhal import stalls because the backup holds its lock, so it now starts at four."
+    work.talk("Why does the nightly narwhal import stall?", cause, day=1)
+    said = {
+        "role": "user",
+        "text": "Check the nightly import of the orders again.",
+        "id": "1",
+        "time": "2026-06-02T09:00Z",
+    }
+    chat = user.root / "many.jsonl"
+    chat.write_text("".join(json.dumps(said | {"conversation": f"c{number}"}) + "\n" for number in range(620)))
+    work.memory.ingest(chat, project=work.folder)
+    told = work.told("prompt", prompt="the nightly narwhal import stalls again, is the backup lock to blame?")
+    assert (cause in told, "orders" in told) == (True, False)

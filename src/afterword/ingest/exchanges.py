@@ -31,6 +31,8 @@ class Exchange:
     def closing(self) -> Turn | None:
         """The agent's report. A last word after it, such as "Committed.", does not replace it."""
         replies = [turn for turn in self.turns if turn.role == "assistant"][-3:]
+        if len(replies) > 1 and len(replies[-1].text) < 80 and conclusions.says_nothing(replies[-1].text):
+            replies.pop()
         return next(
             (turn for turn in reversed(replies) if 4 * len(turn.text) >= max(len(r.text) for r in replies)), None
         )

@@ -26,7 +26,7 @@ from afterword.text.terms import pairs_in, terms
 _READ = 8000
 _MOST_TERMS = 32
 # A clue that leads to more conversations says little, so only the newest are read.
-_MOST_LED_TO = 120
+_MOST_LED_TO, _MOST_COUNTED = 120, 600
 _BY_EACH_CLUE, _RECENT = 6, 4
 # A handful of conversations cannot show which words are rare.
 _IMAGINED = 15
@@ -110,7 +110,7 @@ class Evidence:
         for clue, found in digests.led_to_each(self._db, self._at.project, clues, _MOST_LED_TO).items():
             spread = len(found) - (self._own in found)
             if len(found) == _MOST_LED_TO:
-                spread = digests.spread_of(self._db, self._at.project, clue)
+                spread = self._spread(clue, found)
             rarity = math.log(1 + max(0.5, self._total - spread + 0.5) / (spread + 0.5)) / math.log(self._total)
             most += rarity if spread else rarity / 2
             if are_the_words:
@@ -119,6 +119,13 @@ class Evidence:
                 scores[number] += rarity * weight / FULL
         scores.pop(self._own, None)
         return _Scores(scores, max(scores.values(), default=0), most)
+
+    def _spread(self, clue: Clue, newest: dict[int, int]) -> int:
+        """How many conversations a common clue leads to. Among many, it is taken to be as common as among the newest."""
+        if self._total <= _MOST_COUNTED:
+            return digests.spread_of(self._db, self._at.project, clue)
+        first, last = digests.first_led_to(self._db, self._at.project, clue), max(newest)
+        return len(newest) * (last - first + 1) // (last - min(newest) + 1)
 
     def candidates(self) -> list[tuple[Conversation, dict[str, float]]]:
         numbers = {one.number for one in archive.attended(self._db, self._at.project, _RECENT + 1)} - {self._own}

@@ -154,4 +154,4 @@ def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | Non
 
 
 def _fit(words: set[str], rarity: dict[str, float]) -> float:
-    return sum(rarity.get(term, 0) for term in words)
+    return sum(weight for term, weight in rarity.items() if term in words)

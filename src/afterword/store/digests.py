@@ -100,6 +100,10 @@ def spread_of(db: Database, project: str, clue: Clue) -> int:
     return int(db.value("SELECT count(*) FROM clues WHERE clue = ?", _hash(project, clue)))
 
 
+def first_led_to(db: Database, project: str, clue: Clue) -> int:
+    return int(db.value("SELECT min(conversation) FROM clues WHERE clue = ?", _hash(project, clue)) or 0)
+
+
 def count(db: Database, project: str) -> int:
     """Of the conversations that have a digest or will have one."""
     sql = "SELECT count(*) FROM conversations WHERE project = ? AND (NOT subagent OR host = 'git')"

@@ -107,6 +107,10 @@ def _sorted(command: Command) -> CommandPattern:
         flags.update(_flags(program, name))
         operands += [_Operand(_tidy(value), True)] if equals else []
         flag, has_ended = "" if equals else name, word == "--"
+    words = [operand.word for operand in operands]
+    # No guard could name this way of forcing, since it differs with every branch.
+    if program == "git" and "push" in words[:2] and any(word.startswith("+") for word in words):
+        flags.add("--force")
     return CommandPattern(program, frozenset(command.variables), frozenset(flags), tuple(operands))
 
 

@@ -27,7 +27,7 @@ guard = group("guard", MOMENTS, "Commands and edits that the agent is refused.")
 def add(run: Run, commands: tuple[str, ...], **options: Any) -> None:
     """Refuse a command, or edits to a path.
 
-    Put each COMMAND in quotes. Give several to cover its forms: "git push --force" "git push -f".
+    Put each COMMAND in quotes. Name each of its forms: "git push --force" "git push -f" "git push --force-with-lease".
     """
     _refuse_unquoted(commands)
     added = run.memory.add_guard(commands, project=run.project, **options)
