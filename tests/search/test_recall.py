@@ -217,3 +217,17 @@ def test_a_memory_outranks_the_conversation_around_its_subject(user, memory):
     memory.ingest(user.talk(*talk))
     saved = memory.remember("The git library does not read the global gitignore, so shell out for status.")
     assert saved.id in [hit.id for hit in memory.recall("library global gitignore", limit=2)]
+
+
+def test_a_phrase_a_diagnosis_and_a_short_conversation_count_and_a_retelling_does_not(user, plain):
+    cause = "The walrus export stalls because the backup holds its lock."
+    commit = ("Bash", {"command": "git commit -m 'Mend walrus export'"}, "[main 1a2b3c4] Mend walrus export", False)
+    plain.ingest(user.talk(("user", "What is wrong?"), commit, ("assistant", cause), session="short"))
+    chatter = [("assistant", f"Step {number} is next.") for number in range(60)]
+    plain.ingest(user.talk(("user", "Export the pictures of a walrus."), *chatter, session="long"))
+    hits = plain.recall("walrus export", limit=20)
+    [diagnosis, retelling, passing] = (
+        next(hit.signals for hit in hits if words in hit.text) for words in (cause, "Mend walrus", "pictures")
+    )
+    assert [name for name in ("phrases", "conclusion", "focus") if diagnosis[name] <= passing[name]] == []
+    assert retelling["firsthand"] < diagnosis["firsthand"]
