@@ -131,6 +131,7 @@ def test_habits_do_not_conflict_with_each_other(work):
     [
         "yes please, regenerate the changelog",
         "Reviewed-by: walrus",
+        "I would like the page to explain how the trailers, walrus branches, and the rest of it hang together here",
         "make deploy-docs is hanging",
         "I read through the old design notes last night and they were longer than I remembered them being. Fair enough.",
     ],

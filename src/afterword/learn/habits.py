@@ -60,6 +60,8 @@ def _clauses(prompt: str) -> tuple[tuple[str, str, frozenset[str]], ...]:
     # After a yes, the words are the agent's own offer.
     own = (sentence for sentence in sentences(said) if not says_yes(sentence))
     parts = ((clause, sentence) for sentence in own for clause in _CLAUSE_END.split(sentence))
+    # Two words between the commas of a long sentence are an item of a list.
+    parts = ((clause, sentence) for clause, sentence in parts if len(clause.split()) > 2 or len(sentence.split()) <= 15)
     found = ((clause.strip(), sentence, frozenset(request_in(clause).subjects)) for clause, sentence in parts)
     return tuple(
         one for one in found if 2 <= len(one[2]) <= _MOST_TERMS and may_be_a_request(one[0]) and not is_chore(one[2])
