@@ -14,6 +14,7 @@ Clue = tuple[
     Literal["said", "asked", "pair", "branch", "folder", "file", "explains", "ticket", "commit", "subject"], str
 ]
 FULL = 10  # the weight of the strongest clue
+_MANY = 2000
 _DECODER = msgspec.json.Decoder(Digest)
 
 
@@ -105,9 +106,10 @@ def first_led_to(db: Database, project: str, clue: Clue) -> int:
 
 
 def count(db: Database, project: str) -> int:
-    """Of the conversations that have a digest or will have one."""
-    sql = "SELECT count(*) FROM conversations WHERE project = ? AND (NOT subagent OR host = 'git')"
-    return int(db.value(sql, project))
+    """Of the conversations that have a digest or will have one. Among thousands subagents count too, which an index can tell."""
+    sql = "SELECT count(*) FROM conversations WHERE project = ?"
+    every = int(db.value(sql, project))
+    return every if every > _MANY else int(db.value(f"{sql} AND (NOT subagent OR host = 'git')", project))
 
 
 def fate(db: Database, conversation: int) -> str:
