@@ -213,3 +213,15 @@ def test_keeping_all_ends_a_conflict_of_three(plain):
     ids = [plain.remember(f"We use {name}.", claim=("db", name)).id for name in ("MySQL", "Postgres", "Redis")]
     plain.resolve(ids[0], keep_both=True)
     assert (plain.conflicts(), len(plain.memories())) == ([], 3)
+
+
+def test_long_notes_that_share_a_subject_do_not_conflict(memory):
+    for text in (
+        "Work happens in git worktrees and main is checked out in another one, so checking out main fails.",
+        "Cut a feature branch before making or committing changes; work does not go straight onto main.",
+        "After fixing review feedback, reply directly on each PR comment and cite the sha of the fixing commit.",
+        "Fetch PR review comments with pagination, or later comments are missed.",
+        "Reply to a review comment by POST to its replies address; it gives 404 without the PR number.",
+    ):
+        memory.remember(text)
+    assert (len(memory.memories()), memory.conflicts()) == (5, [])

@@ -19,6 +19,7 @@ from afterword.english.statements import ParsedNote, Word
 
 # Cosines that settle what the wording leaves open, chosen on tests/data/note_pairs.txt.
 _REWORDED, _RECAST, _AKIN, _RELATED = 0.78, 0.68, 0.5, 0.3
+_MOST_OWN_WORDS = 6  # with more, a note says something else rather than another value
 _MOST_WORDS_OF_ONE_FACT = 7
 _CONDITIONS = ("for", "when", "if", "during")
 _BEFORE_VERB = vocabulary.AUXILIARIES | {"we", "now", "always", ":", "="}
@@ -71,6 +72,8 @@ class _Pair:
             return True
         if self.announced:
             return False
+        if _picks_some(old) != _picks_some(new):
+            return True
         if (self.is_parallel and narrowed & new.subject) or come & vocabulary.SETTINGS & new.after("in", "on"):
             return True
         conditions = {key for key in new.after(*_CONDITIONS) & come if key.isalnum() and not kind_of(key)}
@@ -114,11 +117,14 @@ class _Pair:
         return self.announced and _names(self.old, self.new.ended - self.old.denied) and self.similarity >= _RELATED
 
     def has_one_topic(self) -> bool:
-        old, shared = self.old, self.shared
+        old, new, shared = self.old, self.new, self.shared
+        smaller = min(len(side.keys - set(side.amounts)) for side in (old, new))
+        # Longer notes share a subject by chance, so they must share more of the rest.
+        if not self.shared_phrases or len(shared) < (0.6 if smaller > 8 else 0.25) * smaller:
+            return False
         topic = (old.subject if old.verb < len(old.words) else None) or old.keys - set(old.amounts)
-        return bool(self.shared_phrases and topic) and (
-            2 * len(topic & shared) >= len(topic) or self.similarity >= _AKIN
-        )
+        covered = len(topic & shared) / len(topic)
+        return covered >= 0.5 or len(shared) >= 0.5 * smaller or self.similarity >= _AKIN
 
     def gives_other_value(self) -> bool:
         old, new, gone, come = self.old, self.new, self.gone, self.come
@@ -137,9 +143,11 @@ class _Pair:
 
     def _says_the_opposite(self) -> bool:
         old, new, shared = self.old, self.new, self.shared
+        if len(shared) < 0.6 * min(len(old.keys), len(new.keys)) or min(len(self.gone), len(self.come)) > 1:
+            return False
         before, after = old.denied & shared, new.denied & shared
         if bool(before) != bool(after) or (before - after and after - before):
-            return len(shared) >= 0.6 * min(len(old.keys), len(new.keys))
+            return self.shared_phrases > 1 or not (self.gone and self.come) or old.subject == new.subject
         if self.gone | self.come == {"allow"}:
             return bool({"must", "need"} & (old.all_keys | new.all_keys))
         return self._has_opposites()
@@ -158,7 +166,7 @@ class _Pair:
     def _has_room_for_one(self) -> bool:
         """What happened once does not change by happening again, and formats supported or steps before a task add up."""
         old, new = self.old, self.new
-        if old.verb == len(old.words) or _is_past(old):
+        if old.verb == len(old.words) or _is_past(old) or max(len(self.gone), len(self.come)) > _MOST_OWN_WORDS:
             return False
         is_step = not old.subject and old.after("before", "after") & self.shared
         adds_up = vocabulary.ADDITIVE & {word.key for word in old.words[old.verb :][:2]} & new.all_keys
@@ -205,6 +213,11 @@ def _labels(statement: ParsedNote) -> list[tuple[str, str]]:
         and before.counts
         and (before.key in vocabulary.NUMBERED or at < statement.verb < len(statement.words))
     ]
+
+
+def _picks_some(statement: ParsedNote) -> bool:
+    """Whether a clause narrows the subject: "migrations that add an index" are not all migrations."""
+    return any(noun.counts and word.written == "that" for noun, word in pairwise(statement.words[:4]))
 
 
 def _narrowed(statement: ParsedNote, own: set[str]) -> set[str]:

@@ -43,16 +43,12 @@ class Order:
 def orders(text: str) -> Iterator[Order]:
     for sentence in sentences(text[:2000]):
         if found := _FIRST.search(sentence):
-            yield Order(sentence, f"git {(found[2] or found[3]).lower()}", after=_bare(found[1] or found[4]))
+            yield Order(sentence, f"git {(found[2] or found[3]).lower()}", after=(found[1] or found[4]).strip("` "))
         elif found := _NO_EDIT.search(sentence):
-            yield Order(sentence, _bare(found[1]), True, None, bool(_EXCEPTION.match(sentence, found.end())))
+            yield Order(sentence, found[1].strip("` "), True, None, bool(_EXCEPTION.match(sentence, found.end())))
         else:
             for found in _FORBIDS.finditer(sentence):
-                yield Order(sentence, _bare(found[2]), False, None, bool(_EXCEPTION.match(sentence, found.end())))
-
-
-def _bare(name: str) -> str:
-    return name.strip("` ")
+                yield Order(sentence, found[2].strip("` "), False, None, bool(_EXCEPTION.match(sentence, found.end())))
 
 
 def comes_before(lesson: str) -> list[str]:

@@ -97,7 +97,7 @@ class ParsedNote:
     def ended(self) -> frozenset[str]:
         """What it says has been given up: "Ruff replaced flake8", "Solr was shut down"."""
         clauses = groupby(self.words, lambda word: word.role == "break")
-        ending = (words for _, clause in clauses if _is_ending(words := list(clause)))
+        ending = (words for _, clause in clauses if (words := list(clause))[-1].written in vocabulary.ENDINGS)
         return self.after("replaced", "replaces") | {word.key for words in ending for word in words}
 
     @cached_property
@@ -193,10 +193,6 @@ def _with_denials(words: list[Word]) -> list[Word]:
             role = _WHEN_DENIED.get(word.key, word.role) if denied else word.role
             marked.append(replace(word, denied=denied, role=role))
     return marked
-
-
-def _is_ending(clause: list[Word]) -> bool:
-    return bool(clause) and clause[-1].written in vocabulary.ENDINGS
 
 
 def _opens_command(first: Word, second: Word) -> bool:

@@ -25,11 +25,6 @@ class Tone:
     domain: str
     weighty: bool  # it tells of an error, a decision or the design
 
-    @property
-    def lifetime(self) -> float:
-        """How much longer than a note about code it stays of interest."""
-        return {"decisions": 1.5, "errors": 0.7, "dependencies": 1.2}.get(self.domain, 1.0)
-
 
 @lru_cache(maxsize=4096)
 def tone(text: str) -> Tone:

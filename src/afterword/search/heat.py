@@ -19,6 +19,9 @@ _ORDINARY_HOUR, _IMPORTANT_HOUR = 0.95, 0.998
 _YOUNG_HOURS = 4
 _UNUSED = Usage()
 
+# How much longer than a note about code one of each domain stays of interest.
+_LIFETIMES = {"decisions": 1.5, "errors": 0.7, "dependencies": 1.2}
+
 
 def heat(home: Home, memories: Sequence[Memory]) -> list[float]:
     """From 0 to 1 for each: 1 when just written, from 0.7 hot, under 0.05 cold. A stale memory has half."""
@@ -74,7 +77,9 @@ def _hours(then: datetime, now: datetime) -> float:
 def _heat(memory: Memory, use: Usage, now: datetime) -> float:
     wording = tone(memory.text)
     loss = 1 - (_IMPORTANT_HOUR if memory.salience > _IMPORTANT else _ORDINARY_HOUR)
-    hourly = 1 - loss / ((1 + 0.5 * abs(wording.valence)) * (1 + 0.1 * memory.confidence) * wording.lifetime)
+    hourly = 1 - loss / (
+        (1 + 0.5 * abs(wording.valence)) * (1 + 0.1 * memory.confidence) * _LIFETIMES.get(wording.domain, 1.0)
+    )
     value = hourly ** _hours(_last_stated(memory), now)
     value += 0.2 * max(0.0, 1 - _hours(memory.observed, now) / _YOUNG_HOURS)
     if use.last_used:
