@@ -13,6 +13,7 @@ KINDS = (
 )  # fmt: skip
 # Rules of these kinds hold whatever a conversation is about.
 LOADED_BY = "loaded-by:"
+SEEDED = "seed:"  # starts a seeded memory's key, which goes on with its file, or its folder and a slash
 STANDING = ("preference", "constraint", "correction")
 PRIVACY = ("private", "shared", "sensitive")
 # Roles of turns, beside "user" and "assistant", for what an agent or its host wrote to last. None is a person's words.

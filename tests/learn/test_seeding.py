@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from afterword import Moment
+
 FILES = {
     "README.md": "# Shop\n[![ci](https://example.com/b.svg)](https://example.com)\nSells kites.\n"
     + "".join(f"## Part {number}\n" + "Filler words. " * 100 + "\n" for number in range(5)),
@@ -126,3 +128,13 @@ def test_seed_and_profile_are_tools(user):
     with user.mcp("--tools", "all") as client:
         assert "Sells kites." in client.call("seed")
         assert "Nothing is known" in client.call("profile")
+
+
+def test_a_folders_listing_is_found_but_never_injected(plain, user):
+    (user.folder / "walrusctl").mkdir()
+    (user.folder / "walrusctl/drain.py").write_text("")
+    plain.seed()
+    asked = "what is in the folder walrusctl, is drain.py there?"
+    assert any("The folder walrusctl/" in hit.text for hit in plain.recall(asked))
+    moment = Moment(kind="prompt", host="claude", conversation="c", folder=str(user.folder), prompt=asked)
+    assert "The folder walrusctl/" not in plain.respond(moment).context

@@ -22,7 +22,7 @@ from afterword.times import day
 NEEDED_AT_FIRST, NEEDED_LATER, RELATED = 0.04, 0.1, 0.5
 _OUTSHONE = 0.3
 _ROOMS = (600, 380)  # characters for the likeliest conversation, and for a second
-_LEAST_FIT, _LATER, _SAID_AGAIN = 0.6, 0.3, 0.5
+_LEAST_FIT, _SAID_AGAIN = 0.6, 0.5
 _FILE_ROOM = 380
 _MOST_FILE_NOTES = 3
 # With more points than this, a file is one that every task touches, and its latest says little about the next.
@@ -139,7 +139,7 @@ def _telling(digest: Digest, rarity: dict[str, float], room: int) -> _Told | Non
     def worth(at: int) -> float:
         """Of points on one subject, the later has had the last word."""
         point = points[at]
-        return fits[at] / best + 0.2 * point.weight + _LATER * (at + 1) / len(points) + 0.3 * (point.kind == "reversal")
+        return fits[at] / best + 0.2 * point.weight + (at + 1) / len(points) + 0.3 * (point.kind == "reversal")
 
     first, *others = sorted((at for at, fit in enumerate(fits) if fit >= best / 3), key=worth, reverse=True)
     # A reversal needs its reason, which comes just before it and may share no word with the prompt.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from afterword.records import STANDING, short
+from afterword.records import SEEDED, STANDING, short
 from afterword.search import rules
 from afterword.session.block import Offer, as_use, may_inject, offer_memory
 from afterword.session.scene import Scene
@@ -41,7 +41,9 @@ def recalled(scene: Scene, text: str, reason: str, near: list[Offer], *, strict:
             scene.notes.used.append(memory.id)
         # A pitfall that was learned from one error is not for another that reads alike, nor for a stray word.
         is_for_another = ERROR in memory.data and (strict or memory.data[ERROR] not in _errors_in(text))
-        if not may_inject(memory, scene.moment.host) or memory.id in scene.seen or is_for_another:
+        # An agent can list a folder by itself.
+        is_listing = memory.key and memory.key.startswith(SEEDED) and memory.key.endswith("/")
+        if not may_inject(memory, scene.moment.host) or memory.id in scene.seen or is_for_another or is_listing:
             continue
         if fit >= bar:
             rivals = memories.conflicts(scene.db, [memory.id]).get(memory.id, [])

@@ -13,7 +13,7 @@ from afterword.learn.seed.survey import LAYOUT, Surveyed, survey
 from afterword.memory.fingerprints import hashes_for
 from afterword.memory.save import save
 from afterword.projects import Project
-from afterword.records import Memory, Source, new_id
+from afterword.records import SEEDED, Memory, Source, new_id
 from afterword.store import fold, memories
 from afterword.text.sizes import count
 
@@ -28,9 +28,7 @@ def seed(home: Home, place: Project, *, dry_run: bool) -> list[Seed]:
     storable, run = home.storable(), new_id()
     tagged = memories.listed(home.db, memories.Scope(project=place.key, tag=_TAG))
     earlier = {
-        old.key.removeprefix("seed:"): old
-        for old in tagged
-        if old.key and old.source.name == _SOURCE and not old.author
+        old.key.removeprefix(SEEDED): old for old in tagged if old.key and old.source.name == _SOURCE and not old.author
     }
     seeds = []
     for finding in survey(place.root, place.name, storable):
@@ -58,7 +56,7 @@ def _memory(home: Home, place: Project, finding: Surveyed, text: str) -> Memory:
         tags=(_TAG, *instruction_files.tags_for(file)) if is_loaded else (_TAG,),
         files=(finding.file,) if finding.file else (),
         salience=finding.salience,
-        key=f"seed:{finding.name}",
+        key=f"{SEEDED}{finding.name}",
     )
 
 
