@@ -130,11 +130,11 @@ def test_seed_and_profile_are_tools(user):
         assert "Nothing is known" in client.call("profile")
 
 
-def test_a_folders_listing_is_found_but_never_injected(plain, user):
+def test_a_folders_listing_is_found_but_never_injected(memory, user):
     (user.folder / "walrusctl").mkdir()
     (user.folder / "walrusctl/drain.py").write_text("")
-    plain.seed()
+    memory.seed()
     asked = "what is in the folder walrusctl, is drain.py there?"
-    assert any("The folder walrusctl/" in hit.text for hit in plain.recall(asked))
+    assert any("The folder walrusctl/" in hit.text for hit in memory.recall(asked))
     moment = Moment(kind="prompt", host="claude", conversation="c", folder=str(user.folder), prompt=asked)
-    assert "The folder walrusctl/" not in plain.respond(moment).context
+    assert "The folder walrusctl/" not in memory.respond(moment).context
