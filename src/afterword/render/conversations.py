@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from afterword.api.conversations import ConversationSummary, Transcript
 from afterword.ingest.details import ConversationDetails
 from afterword.projects import name_of
-from afterword.records import short
+from afterword.records import Hit, short
 from afterword.text.sizes import count, one_line
 from afterword.times import day, minute
 
@@ -40,6 +40,11 @@ def import_text(status: Status) -> str:
     """Said beside an empty answer, which would otherwise read as final."""
     left = status.jobs.get("backfill", 0)
     return f"The import is still running, with {count(left, 'transcript')} to go. Try again shortly." if left else ""
+
+
+def misses_text(hits: Sequence[Hit], status: Status) -> str:
+    """For a search of which no hit fits."""
+    return f"{import_text(status)} {'Nothing fits well. The closest:' if hits else 'Nothing found.'}".strip()
 
 
 def conversation_text(found: ConversationDetails) -> str:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from afterword.projects import name_of
 from afterword.records import Hit, Memory, Saved, Source, Turn, marks, short
 from afterword.text.sizes import one_line
@@ -53,8 +51,3 @@ def saved_text(saved: Saved) -> str:
     if related := [other for other in saved.related if other not in saved.conflicts]:
         lines.append(f"Related: {', '.join(map(short, related))}.")
     return "\n".join(lines)
-
-
-def misses_text(hits: Sequence[Hit]) -> str:
-    """For hits of which none fits."""
-    return "Nothing fits well. The closest:" if hits else "Nothing found."

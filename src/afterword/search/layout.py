@@ -48,16 +48,14 @@ class Layout:
         return np.append(np.flatnonzero(np.diff(self.conversation, prepend=-1)), len(self.owner))
 
     def conversation_of(self, slots: Ints) -> Range:
-        at = np.searchsorted(self.conversation_starts, slots, side="right")
-        return self.conversation_starts[at - 1], self.conversation_starts[at]
+        return _range_holding(self.conversation_starts, slots)
 
     @cached_property
     def exchange_starts(self) -> Ints:
         return np.union1d(self.conversation_starts, np.flatnonzero(self.by_user))
 
     def exchange_of(self, slots: Ints) -> Range:
-        at = np.searchsorted(self.exchange_starts, slots, side="right")
-        return self.exchange_starts[at - 1], self.exchange_starts[at]
+        return _range_holding(self.exchange_starts, slots)
 
     def around(self, slots: Ints, before: int, after: int) -> Range:
         """From `before` slots back to `after` slots on, within the conversation. It may be empty."""
@@ -69,6 +67,11 @@ class Layout:
         counts = self.rows[slots]
         starts = np.cumsum(counts) - counts
         return np.repeat(self.first_row[slots] - starts, counts) + np.arange(counts.sum()), starts
+
+
+def _range_holding(starts: Ints, slots: Ints) -> Range:
+    at = np.searchsorted(starts, slots, side="right")
+    return starts[at - 1], starts[at]
 
 
 def load(home: Home, name: index.Pool) -> Layout:

@@ -143,6 +143,8 @@ def says_why(found: Candidates) -> Floats:
 def instruction(found: Candidates) -> Floats:
     """A standing instruction in a memory or a plain chat. To an agent, "make sure" is about the task at hand."""
     lasting = found.by_user & (found.in_chat | found.are_memories)
+    if not lasting.any():
+        return _all(found, 0)
     return np.where(lasting, _each(found, queries.gives_an_order) * np.minimum(found.similarity / 0.3, 1), 0.0)
 
 

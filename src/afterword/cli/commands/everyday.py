@@ -11,9 +11,9 @@ import click
 from afterword.cli.declare import EVERYDAY, Run, command, dim
 from afterword.errors import BadInput
 from afterword.records import KINDS, Hit
-from afterword.render.conversations import import_text, transcript_text
+from afterword.render.conversations import misses_text, transcript_text
 from afterword.render.details import details_text
-from afterword.render.memories import hit_heading, memory_line, misses_text, saved_text
+from afterword.render.memories import hit_heading, memory_line, saved_text
 from afterword.text.sizes import count
 
 
@@ -98,7 +98,7 @@ def recall(run: Run, query: tuple[str, ...], explain: bool, team: bool, file: st
         hits = run.memory.recall_team(text, limit=options["limit"])
     blocks = [_hit_text(hit, explain=explain, with_project=team or options["all_projects"]) for hit in hits]
     if all(hit.weak for hit in hits):
-        blocks.insert(0, f"{import_text(run.memory.status(project=run.project))} {misses_text(hits)}".strip())
+        blocks.insert(0, misses_text(hits, run.memory.status(project=run.project)))
     run.show(hits, "\n\n".join(blocks))
 
 

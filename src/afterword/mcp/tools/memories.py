@@ -8,9 +8,9 @@ from afterword.errors import BadInput
 from afterword.mcp.declare import Caller, tool
 from afterword.memory.visibility import visible_to
 from afterword.records import Memory, short
-from afterword.render.conversations import import_text, transcript_text
+from afterword.render.conversations import misses_text, transcript_text
 from afterword.render.details import conflicts_text, details_text
-from afterword.render.memories import hit_heading, memory_line, misses_text, saved_text
+from afterword.render.memories import hit_heading, memory_line, saved_text
 from afterword.text.sizes import count
 from afterword.times import minute
 
@@ -51,7 +51,7 @@ def recall(
     hits = [hit for hit in hits if hit.type != "memory" or _may_see(caller.memory.show(hit.id, project=caller.project))]
     blocks = [f"{hit_heading(hit, with_project=all_projects)}\n{hit.text}" for hit in hits]
     if all(hit.weak for hit in hits):
-        blocks.insert(0, f"{import_text(caller.memory.status(project=caller.project))} {misses_text(hits)}".strip())
+        blocks.insert(0, misses_text(hits, caller.memory.status(project=caller.project)))
     return "\n\n".join(blocks)
 
 
